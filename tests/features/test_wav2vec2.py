@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +14,9 @@ from transformers import Wav2Vec2Config, Wav2Vec2FeatureExtractor, Wav2Vec2Model
 
 from voxaudit.errors import InputError
 from voxaudit.features import kernels, wav2vec2, wav2vec2_tuned
+from voxaudit.features.checkpoint import load_checkpoint
+from voxaudit.features.fetch import fetch_model
+from voxaudit.features.wav2vec2_weights import read_usual_layout
 
 REAL = "facebook/wav2vec2-base-960h"
 SMALL = {
@@ -91,6 +95,14 @@ def test_real_weights_match_transformers_in_every_layer(real_cases):
         assert worst_error(layers, expected) < 1e-4
 
 
+def test_the_real_checkpoint_reads_the_same_with_and_without_transformers(real_cases):
+    folder = fetch_model(REAL)["folder"]
+    assert read_usual_layout(Path(folder))
+    samples, _ = real_cases[1]
+    expected = wav2vec2.extractor(*load_checkpoint(folder))(samples)
+    assert worst_error(wav2vec2.load(folder)(samples), expected) == 0
+
+
 @needs_bf16
 def test_real_weights_in_bf16_stay_close(real_cases):
     extract = wav2vec2.load(REAL, "bf16")
@@ -125,6 +137,8 @@ def test_tiles_and_threads_change_nothing(tmp_path, vowel, request, length, thre
     [
         {"conv_bias": True},
         {"num_conv_pos_embeddings": 15},
+        {"layer_norm_eps": 0.1},
+        {"num_attention_heads": 2},
         {"conv_dim": [8, 16, 24], "conv_kernel": [12, 5, 2], "conv_stride": [8, 3, 4],
          "num_feat_extract_layers": 3},
         {"feat_extract_norm": "layer", "do_stable_layer_norm": True, "conv_bias": True},
@@ -139,6 +153,67 @@ def test_other_architectures_match_transformers(tmp_path, vowel, config):
     network = save_small(tmp_path, **config)
     samples = vowel(0.7)
     assert worst_error(wav2vec2.load(tmp_path)(samples), plain(network, samples)) < 1e-4
+
+
+@needs_onednn
+@pytest.mark.parametrize("precision", ["fp32", pytest.param("bf16", marks=needs_bf16)])
+def test_attention_survives_scores_whose_exponentials_overflow_or_vanish(precision):
+    chosen = kernels.KERNELS["cpu", precision]
+    torch.manual_seed(0)
+    queries, keys, values = torch.randint(-2, 3, (3, 1, 4 * kernels.QUERY_TILE, 8)).float()
+    # A tile of queries each: ordinary, vanishing, overflowing only once summed, and overflowing.
+    keys[..., 0], queries[..., 0] = 1, 0
+    queries[0, :, 0] = torch.tensor([0, -200, 120, 200]).repeat_interleave(kernels.QUERY_TILE)
+    queries[0, 2 * kernels.QUERY_TILE : 3 * kernels.QUERY_TILE, 1:] = 0
+    expected = (queries @ keys.mT * np.log(2)).softmax(dim=-1) @ values
+    found = chosen.attention(*(part.to(chosen.dtype) for part in (queries, keys, values)))
+    torch.testing.assert_close(
+        found.float(), expected, rtol=0, atol=1e-4 if precision == "fp32" else 0.03
+    )
+
+
+def nest_the_preprocessor(folder):
+    nested = json.loads((folder / "preprocessor_config.json").read_text()) | {"do_normalize": False}
+    (folder / "processor_config.json").write_text(json.dumps({"feature_extractor": nested}))
+
+
+def name_other_weights(folder):
+    other = {name: 0.9 * part for name, part in load_file(folder / "model.safetensors").items()}
+    save_file(other, folder / "other.safetensors")
+    edit_json(folder / "config.json", transformers_weights="other.safetensors")
+
+
+def pickle_the_weights(folder):
+    torch.save(load_file(folder / "model.safetensors"), folder / "pytorch_model.bin")
+    (folder / "model.safetensors").unlink()
+
+
+def halve_the_weights(folder):
+    change_weights(folder, lambda weights: weights.update({k: weights[k].half() for k in weights}))
+
+
+def leave_a_default_unsaid(folder):
+    config = json.loads((folder / "config.json").read_text())
+    del config["layer_norm_eps"]
+    (folder / "config.json").write_text(json.dumps(config))
+
+
+@pytest.mark.parametrize(
+    "rearrange",
+    [
+        nest_the_preprocessor,
+        name_other_weights,
+        pickle_the_weights,
+        halve_the_weights,
+        leave_a_default_unsaid,
+    ],
+)
+def test_any_layout_means_what_it_does_to_transformers(tmp_path, vowel, rearrange):
+    save_small(tmp_path)
+    samples = vowel(0.7, peak=0.002)
+    rearrange(tmp_path)
+    expected = wav2vec2.extractor(*load_checkpoint(tmp_path))(samples)
+    assert worst_error(wav2vec2.load(tmp_path)(samples), expected) == 0
 
 
 @needs_onednn
@@ -252,17 +327,23 @@ def test_names_the_layer_that_broken_weights_spoil(tmp_path, vowel):
         wav2vec2.load(tmp_path)(vowel(0.5))
 
 
-def test_runs_quietly_without_the_audio_and_table_libraries(tmp_path):
-    save_small(tmp_path)
+@pytest.mark.parametrize(
+    ("config", "unneeded"),
+    [({"hidden_act": "relu"}, []), pytest.param({}, ["transformers", "sympy"], marks=needs_onednn)],
+    ids=["plain", "tuned"],
+)
+def test_runs_quietly_without_the_libraries_that_it_does_not_need(tmp_path, config, unneeded):
+    save_small(tmp_path, **config)
     # transformers reports this absent weight, as it does for the real checkpoint.
     change_weights(tmp_path, lambda weights: weights.pop("masked_spec_embed"))
     script = """
 import sys
 absent = "librosa opensmile pandas pyarrow scipy sklearn snakemake soundfile soxr torchaudio"
-sys.modules.update(dict.fromkeys(absent.split()))
+sys.modules.update(dict.fromkeys(absent.split() + sys.argv[2:]))
 import numpy
 from voxaudit.features import wav2vec2
 assert len(wav2vec2.load(sys.argv[1])(numpy.ones(8000, "float32"))) == 5
 """
-    done = subprocess.run([sys.executable, "-c", script, tmp_path], capture_output=True, text=True)
+    command = [sys.executable, "-c", script, tmp_path, *unneeded]
+    done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")

@@ -1,7 +1,6 @@
-import importlib
-
 from voxaudit.audio.pieces import whole_or_pieces
 from voxaudit.audio.store import AudioStore
+from voxaudit.features.loading import load_extractor
 from voxaudit.features.shards import write_shard
 from voxaudit.job import job, log
 from voxaudit.tables import read_json
@@ -9,7 +8,7 @@ from voxaudit.tables import read_json
 with job(snakemake):
     name, params = snakemake.wildcards.feature, snakemake.params
     model = read_json(snakemake.input.model)
-    encoder = importlib.import_module(model["module"]).load(model["folder"], params.precision)
+    encoder = load_extractor(model["module"], model["folder"], params.precision)
     if encoder.precision != params.precision:
         log.warning("%s runs in fp32: this model or device has no %s path.", name, params.precision)
     write_shard(

@@ -12,6 +12,8 @@ from voxaudit.features.extractor import SAMPLE_RATE, Extractor, checked
 
 # Each layer's time mean over one stretch of audio, and the number of frames behind it.
 Means = tuple[dict[str, torch.Tensor], int]
+# wav2vec2's convolutions, which its kin share, make their first frame from this many samples.
+SHORTEST = 400
 
 
 @dataclass(frozen=True)

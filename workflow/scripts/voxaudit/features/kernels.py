@@ -1,32 +1,57 @@
 """Linear layers and attention for inference, faster than torch's defaults.
 
-Everything here takes and returns dense fp32 tensors. `_packed` calls two of torch's private
-operators, so the tests compare every layer with plain transformers.
+`_packed` calls two of torch's private operators, so the tests compare every layer with plain
+transformers.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 Layer = Callable[[Tensor], Tensor]
-# Weight and bias in, the layer out.
-Linear = Callable[[Tensor, Tensor | None], Layer]
 
-# With this many queries at a time, one head's scores stay in the CPU's cache.
-QUERY_TILE = 128
+# Fewer queries at a time pay more for the calls, and more overflow the CPU's cache.
+QUERY_TILE = 256
+# Sums of exponentials between these have lost nothing, and leave room to multiply.
+SAFE_SUMS = 2.0**-20, 2.0**100
 
 
 @dataclass(frozen=True)
 class Kernels:
     """One way to do a transformer's matrix products."""
 
-    linear: Linear
-    # Scaled queries, keys and values in, as heads × frames × width; the same shape out.
+    # Weight, bias and whether a GELU follows in; a layer that works in the weight's type out.
+    product: Callable[[Tensor, Tensor | None, bool], Layer]
+    # Queries, keys and values in, as heads × frames × width; the same shape out. The queries are
+    # scaled for a softmax in base 2.
     attention: Callable[[Tensor, Tensor, Tensor], Tensor]
+    dtype: torch.dtype
+
+    def linear(self, weight: Tensor, bias: Tensor | None, *, gelu: bool = False) -> Layer:
+        """A layer from fp32 to fp32. In bf16, it takes the rows' mean through fp32.
+
+        Rounding the weights shifts every frame the same way, and a time mean would keep that
+        shift. What is left once the mean has gone rounds to noise, which averages out.
+        """
+        if self.dtype == torch.float32:
+            return self.product(weight, bias, gelu)
+        rounded = self.product(weight.to(self.dtype), None, False)
+
+        def layer(rows: Tensor) -> Tensor:
+            mean, rest = self.centred(rows)
+            result = rounded(rest).float().add_(functional.linear(mean, weight, bias))
+            return functional.gelu(result) if gelu else result
+
+        return layer
+
+    def centred(self, rows: Tensor) -> tuple[Tensor, Tensor]:
+        """The rows' mean in fp32, and what is left of them in this precision."""
+        mean = rows.mean(dim=0)
+        return mean, (rows - mean).to(self.dtype)
 
 
 def has_onednn() -> bool:
@@ -42,66 +67,53 @@ def has_bf16(device: torch.device) -> bool:
     return has_onednn() and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
-def _default_linear(weight: Tensor, bias: Tensor | None) -> Layer:
-    return lambda rows: functional.linear(rows, weight, bias)
+def _default_product(weight: Tensor, bias: Tensor | None, gelu: bool) -> Layer:
+    def layer(rows: Tensor) -> Tensor:
+        result = functional.linear(rows, weight, bias)
+        return functional.gelu(result) if gelu else result
+
+    return layer
 
 
-def _packed(weight: Tensor, bias: Tensor | None) -> Layer:
+def _packed(weight: Tensor, bias: Tensor | None = None, gelu: bool = False) -> Layer:
     """A CPU layer through oneDNN, with its weights laid out for that once and not on every call.
 
     torch's default, MKL, has half the speed on AMD CPUs.
     """
     weight = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), QUERY_TILE)
-    return lambda rows: torch.ops.mkldnn._linear_pointwise(rows, weight, bias, "none", [], "")
-
-
-def _bf16_linear(linear: Linear, weight: Tensor, bias: Tensor | None) -> Layer:
-    """A bf16 layer that takes the rows' mean through fp32.
-
-    Rounding the weights shifts every frame the same way, and a time mean would keep that shift.
-    What is left once the mean has gone rounds to noise, which averages out.
-    """
-    rounded = linear(weight.bfloat16(), None)
-
-    def layer(rows: Tensor) -> Tensor:
-        mean = rows.mean(dim=0)
-        rest = rounded((rows - mean).bfloat16())
-        return rest + functional.linear(mean, weight, bias)
-
-    return layer
+    after = "gelu" if gelu else "none"
+    # The last argument declines GELU's approximation by a tanh.
+    return lambda rows: torch.ops.mkldnn._linear_pointwise(rows, weight, bias, after, [], "none")
 
 
 def _fused_attention(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     batch = queries[None], keys[None], values[None]
-    return functional.scaled_dot_product_attention(*batch, scale=1)[0]
+    return functional.scaled_dot_product_attention(*batch, scale=math.log(2))[0]
 
 
 def _tiled_attention(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     """Exact attention through oneDNN, which torch's fused CPU kernel doesn't use."""
     heads = []
     for query, key, value in zip(queries, keys, values, strict=True):
-        score, mix = _packed(key, None), _packed(value.T, None)
+        score, mix = _packed(key), _packed(value.T)
         tiles = query.contiguous().split(QUERY_TILE)
-        heads.append(torch.cat([mix(score(tile).softmax(dim=-1)) for tile in tiles]))
+        heads.append(torch.cat([_attend(tile, score, mix) for tile in tiles]))
     return torch.stack(heads)
 
 
-def _in_bf16(attention: Callable[[Tensor, Tensor, Tensor], Tensor]) -> Callable[..., Tensor]:
-    """Attention in bf16, less the means of the keys and of the values.
-
-    The softmax ignores what all keys share, and passes on unchanged what all values share.
-    """
-
-    def attend(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
-        keys, shared = keys - keys.mean(dim=1, keepdim=True), values.mean(dim=1, keepdim=True)
-        return attention(queries.bfloat16(), keys.bfloat16(), (values - shared).bfloat16()) + shared
-
-    return attend
+def _attend(queries: Tensor, score: Layer, mix: Layer) -> Tensor:
+    """A softmax spends half its time guarding against overflow, which few queries come near."""
+    weights = score(queries).exp2_()
+    sums = weights.sum(dim=1, keepdim=True)
+    least, most = map(float, sums.aminmax())
+    if SAFE_SUMS[0] < least and most < SAFE_SUMS[1]:
+        return mix(weights).div_(sums)
+    return mix((score(queries).float() * math.log(2)).softmax(dim=1).to(queries.dtype))
 
 
 KERNELS = {
-    ("cpu", "fp32"): Kernels(_packed, _tiled_attention),
-    ("cpu", "bf16"): Kernels(partial(_bf16_linear, _packed), _in_bf16(_tiled_attention)),
-    ("cuda", "fp32"): Kernels(_default_linear, _fused_attention),
-    ("cuda", "bf16"): Kernels(partial(_bf16_linear, _default_linear), _in_bf16(_fused_attention)),
+    ("cpu", "fp32"): Kernels(_packed, _tiled_attention, torch.float32),
+    ("cpu", "bf16"): Kernels(_packed, _tiled_attention, torch.bfloat16),
+    ("cuda", "fp32"): Kernels(_default_product, _fused_attention, torch.float32),
+    ("cuda", "bf16"): Kernels(_default_product, _fused_attention, torch.bfloat16),
 }

@@ -6,6 +6,7 @@ every layer, attention mask or not.
 """
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,9 @@ import torch
 
 from voxaudit.errors import InputError
 from voxaudit.features import kernels, wav2vec2_tuned
-from voxaudit.features.checkpoint import load_checkpoint
-from voxaudit.features.encoder import Encoder, Means, device_name, time_means, windowed
+from voxaudit.features.encoder import SHORTEST, Encoder, Means, device_name, time_means, windowed
 from voxaudit.features.extractor import SAMPLE_RATE
-from voxaudit.features.waveform import SHORTEST
+from voxaudit.features.wav2vec2_weights import Preprocess, read_usual_layout
 
 PRECISIONS = ("fp32", "bf16")
 # Attention's cost is quadratic in length, so a longer recording goes in windows.
@@ -28,28 +28,49 @@ def load(model: str, precision: str = "fp32") -> Encoder:
     """Load a checkpoint from a folder or by hub name, onto the GPU if there is one."""
     if precision not in PRECISIONS:
         raise InputError(f"Unknown precision {precision!r}; use {' or '.join(PRECISIONS)}.")
+    device = torch.device(device_name())
+    tuned = _tuned_precision(device, precision)
+    if tuned and (checkpoint := read_usual_layout(Path(model))):
+        network, preprocess = checkpoint
+        forward = wav2vec2_tuned.TunedForward(network.to(device), device.type, tuned)
+        return _encoder(forward, preprocess, device, tuned)
+    from voxaudit.features.checkpoint import load_checkpoint
+
     network, preprocessor = load_checkpoint(str(model))
-    return extractor(network.to(device_name()), preprocessor, precision)
+    return extractor(network.to(device), preprocessor, precision)
 
 
 def extractor(network: Any, preprocessor: Any, precision: str = "fp32") -> Encoder:
     """Make the extractor for a `Wav2Vec2Model`, on the device where that already is."""
-    device = network.device
-    forward, precision = _choose_forward(network.eval().requires_grad_(False), precision)
+    device = network.eval().requires_grad_(False).device
 
+    def preprocess(window: np.ndarray) -> np.ndarray:
+        return preprocessor(window, sampling_rate=SAMPLE_RATE)["input_values"][0]
+
+    def plain(waveform: torch.Tensor) -> Means:
+        return time_means(network(waveform[None], output_hidden_states=True))
+
+    if wav2vec2_tuned.supports(network.config) and (tuned := _tuned_precision(device, precision)):
+        forward = wav2vec2_tuned.TunedForward(network, device.type, tuned)
+        return _encoder(forward, preprocess, device, tuned)
+    return _encoder(plain, preprocess, device, "fp32")
+
+
+def _tuned_precision(device: torch.device, wanted: str) -> str | None:
+    """The precision of the tuned pass on this device. None leaves it to transformers, in fp32."""
+    if wanted == "bf16" and kernels.has_bf16(device):
+        return "bf16"
+    return "fp32" if device.type == "cpu" and kernels.has_onednn() else None
+
+
+def _encoder(
+    forward: Callable[[torch.Tensor], Means],
+    preprocess: Preprocess,
+    device: torch.device,
+    precision: str,
+) -> Encoder:
     def encode(window: np.ndarray) -> Means:
-        values = preprocessor(window, sampling_rate=SAMPLE_RATE)["input_values"][0]
-        return forward(torch.tensor(values, device=device))
+        return forward(torch.tensor(preprocess(np.asarray(window, np.float32)), device=device))
 
     lengths = {"whole_seconds": WHOLE_SECONDS, "window_seconds": WINDOW_SECONDS}
     return windowed("wav2vec2", encode, shortest=SHORTEST, precision=precision, **lengths)
-
-
-def _choose_forward(network: Any, precision: str) -> tuple[Callable[[torch.Tensor], Means], str]:
-    """The tuned pass where it applies, else transformers' own in fp32."""
-    device, known = network.device, wav2vec2_tuned.supports(network.config)
-    if known and precision == "bf16" and kernels.has_bf16(device):
-        return wav2vec2_tuned.TunedForward(network, device.type, "bf16"), "bf16"
-    if known and device.type == "cpu" and kernels.has_onednn():
-        return wav2vec2_tuned.TunedForward(network, "cpu", "fp32"), "fp32"
-    return lambda waveform: time_means(network(waveform[None], output_hidden_states=True)), "fp32"

@@ -6,6 +6,7 @@ the CPU's cache. Tiles change no result beyond rounding: whatever spans the reco
 convolution's statistics, attention) still spans it.
 """
 
+import math
 from contextlib import nullcontext
 from typing import Any
 
@@ -20,6 +21,8 @@ from voxaudit.features.tiles import Tiler, cpu_tiler
 # The most frames in a tile.
 CONVOLUTION_TILE = 64
 TRANSFORMER_TILE = 512
+# The length of the position embedding's FFTs, in kernels.
+POSITION_FFT = 2
 
 
 def supports(config: Any) -> bool:
@@ -49,7 +52,8 @@ class TunedForward:
         self.position = _PositionEmbedding(encoder.pos_conv_embed.conv)
         self.input_norm = encoder.layer_norm
         *earlier, last = encoder.layers
-        self.blocks = [*(_Block(layer, chosen) for layer in earlier), _Block(last, exact)]
+        self.blocks = [_Block(layer, chosen, self.tiled) for layer in earlier]
+        self.blocks.append(_Block(last, exact, self.tiled))
 
     def __call__(self, waveform: Tensor) -> Means:
         with cpu_tiler() if self.tiled else nullcontext(Tiler()) as tiler:
@@ -81,9 +85,9 @@ class _Convolutions:
 
         def convolve(frames: slice) -> Tensor:
             samples = waveform[frames.start * self.hop : (frames.stop - 1) * self.hop + self.span]
-            state = functional.gelu(first(self._patches(samples)))
+            state = first(self._patches(samples))
             for layer in self.later:
-                state = functional.gelu(layer(state))
+                state = layer(state)
             return state
 
         return tiler(convolve, (len(waveform) - self.span) // self.hop + 1, CONVOLUTION_TILE)
@@ -103,58 +107,86 @@ class _Convolutions:
         variance = (weight @ torch.cov(patches.T, correction=0) * weight).sum(dim=1)
         weight = weight * (norm.weight / (variance + norm.eps).sqrt())[:, None]
         bias = norm.bias - weight @ patches.mean(dim=0)
-        return self.kernels.linear(weight.float(), bias.float())
+        return self.kernels.linear(weight.float(), bias.float(), gelu=True)
 
 
 class _Block:
     """A transformer block that normalises after each residual."""
 
-    def __init__(self, layer: Any, kernels: Kernels) -> None:
-        attention, feed_forward = layer.attention, layer.feed_forward
-        query, key, value = attention.q_proj, attention.k_proj, attention.v_proj
-        scale = attention.head_dim**-0.5
-        self.heads = attention.num_heads
-        self.query_key_value = kernels.linear(
-            torch.cat([query.weight * scale, key.weight, value.weight]),
-            torch.cat([query.bias * scale, key.bias, value.bias]),
-        )
-        self.attend = kernels.attention
-        self.merge_heads = _linear(attention.out_proj, kernels)
-        self.expand = _linear(feed_forward.intermediate_dense, kernels)
-        self.contract = _linear(feed_forward.output_dense, kernels)
+    def __init__(self, layer: Any, kernels: Kernels, by_head: bool) -> None:
+        inner, outer = layer.feed_forward.intermediate_dense, layer.feed_forward.output_dense
+        self.attend = _Attention(layer.attention, kernels, by_head)
+        self.merge_heads = _linear(layer.attention.out_proj, kernels)
+        self.expand = kernels.linear(inner.weight, inner.bias, gelu=True)
+        self.contract = _linear(outer, kernels)
         self.attention_norm, self.final_norm = layer.layer_norm, layer.final_layer_norm
 
     def __call__(self, state: Tensor, tiler: Tiler) -> Tensor:
-        frames = len(state)
-        projected = tiler(lambda rows: self.query_key_value(state[rows]), frames, TRANSFORMER_TILE)
-        by_head = projected.view(frames, 3, self.heads, -1).permute(1, 2, 0, 3)
-        attended = tiler(lambda heads: self.attend(*by_head[:, heads]), self.heads, 1)
+        attended = self.attend(state, tiler)
 
         def finish(rows: slice) -> Tensor:
             merged = self.merge_heads(attended[:, rows].transpose(0, 1).flatten(1))
             tile = self.attention_norm(merged.add_(state[rows]))
-            return self.final_norm(self.contract(functional.gelu(self.expand(tile))).add_(tile))
+            return self.final_norm(self.contract(self.expand(tile)).add_(tile))
 
-        return tiler(finish, frames, TRANSFORMER_TILE)
+        return tiler(finish, len(state), TRANSFORMER_TILE)
+
+
+class _Attention:
+    """From frames to heads × frames × width: all heads at once, or each as a tile of its own.
+
+    The frames' mean goes around it. The softmax ignores what all keys share, and passes on
+    unchanged what all values share.
+    """
+
+    def __init__(self, module: Any, kernels: Kernels, by_head: bool) -> None:
+        query, key, value = module.q_proj, module.k_proj, module.v_proj
+        self.kernels, self.width = kernels, len(query.weight) // module.num_heads
+        scale = self.width**-0.5 / math.log(2)
+        self.query = lambda mean: query(mean) * scale
+        self.value = value
+        weights = torch.stack([query.weight * scale, key.weight, value.weight]).to(kernels.dtype)
+        parts = weights.chunk(module.num_heads if by_head else 1, dim=1)
+        self.projections = [kernels.product(part.flatten(0, 1), None, False) for part in parts]
+
+    def __call__(self, state: Tensor, tiler: Tiler) -> Tensor:
+        mean, rest = self.kernels.centred(state)
+        parts = len(self.projections)
+        shared = torch.stack([self.query(mean), self.value(mean)]).view(2, parts, -1, 1, self.width)
+
+        def attend(tile: slice) -> Tensor:
+            projected = self.projections[tile.start](rest).view(len(rest), 3, -1, self.width)
+            queries, keys, values = projected.permute(1, 2, 0, 3)
+            query, value = shared[:, tile.start]
+            return self.kernels.attention((queries + query).to(rest.dtype), keys, values) + value
+
+        return tiler(attend, parts, 1)
 
 
 class _PositionEmbedding:
-    """The grouped convolution over frames, run in two dimensions: only those have channels-last."""
+    """The grouped convolution over frames. Its kernel is so long that FFTs do it faster."""
 
     def __init__(self, module: Any) -> None:
-        self.weight = module.weight[:, :, None].contiguous(memory_format=torch.channels_last)
-        self.bias, self.groups, self.padding = module.bias, module.groups, module.padding[0]
+        weight, self.bias, self.padding = module.weight, module.bias, module.padding[0]
+        self.length = POSITION_FFT * weight.shape[-1]
+        self.hop = self.length - weight.shape[-1] + 1
+        spectra = torch.fft.rfft(weight, self.length).conj().unflatten(0, (module.groups, -1))
+        # groups × frequencies × inputs × outputs
+        self.spectra = spectra.permute(0, 3, 2, 1).contiguous()
 
     def __call__(self, state: Tensor, tiler: Tiler) -> Tensor:
-        padded = functional.pad(state, (0, 0, self.padding, self.padding))
+        frames, groups = len(state), len(self.spectra)
+        padded = functional.pad(state.T, (self.padding, self.length))
+        stretches = padded.unfold(1, self.length, self.hop)[:, : math.ceil(frames / self.hop)]
+        stretches, bias = stretches.unflatten(0, (groups, -1)), self.bias.view(groups, -1, 1)
 
-        def embed(rows: slice) -> Tensor:
-            seen = padded[rows.start : rows.stop + self.weight.shape[-1] - 1]
-            image = seen[None, None].permute(0, 3, 1, 2)
-            embedded = functional.conv2d(image, self.weight, self.bias, groups=self.groups)
-            return functional.gelu(embedded[0, :, 0].T)
+        def embed(tile: slice) -> Tensor:
+            mixed = torch.fft.rfft(stretches[tile]).permute(0, 3, 2, 1) @ self.spectra[tile]
+            # Past the hop, the FFT has wrapped around.
+            valid = torch.fft.irfft(mixed.permute(0, 3, 2, 1), self.length)[..., : self.hop]
+            return functional.gelu(valid.flatten(2)[..., :frames] + bias[tile])
 
-        return tiler(embed, len(state), TRANSFORMER_TILE)
+        return tiler(embed, groups, 1).flatten(0, 1).T
 
 
 def _linear(module: Any, kernels: Kernels) -> Layer:
@@ -162,8 +194,8 @@ def _linear(module: Any, kernels: Kernels) -> Layer:
 
 
 def _convolution(module: Any, kernels: Kernels) -> Layer:
-    """A strided convolution as a product with runs of neighbouring frames."""
+    """A strided convolution and its GELU, as a product with runs of neighbouring frames."""
     _, channels, size = module.weight.shape
     stride = module.stride[0]
-    linear = kernels.linear(module.weight.transpose(1, 2).flatten(1), module.bias)
+    linear = kernels.linear(module.weight.transpose(1, 2).flatten(1), module.bias, gelu=True)
     return lambda state: linear(state.flatten().unfold(0, size * channels, stride * channels))

@@ -4,13 +4,11 @@ import numpy as np
 import torch
 
 from voxaudit.features.checkpoint import load_checkpoint
-from voxaudit.features.encoder import Encoder, Means, device_name, time_means, windowed
+from voxaudit.features.encoder import SHORTEST, Encoder, Means, device_name, time_means, windowed
 from voxaudit.features.extractor import SAMPLE_RATE
 
 # WavLM holds a bias for every pair of frames.
 WINDOW_SECONDS = 60
-# The convolutions make their first frame from this many samples.
-SHORTEST = 400
 
 
 def load(model: str, precision: str = "fp32") -> Encoder:
