@@ -1,3 +1,4 @@
+import copy
 import subprocess
 import sys
 
@@ -12,6 +13,7 @@ from voxaudit.nusd.catalogue import MODELS
 from voxaudit.nusd.gradients import block_lambdas, set_gradients
 from voxaudit.nusd.models import depaudionet_mel
 from voxaudit.nusd.models.base import build_network
+from voxaudit.onednn import has_onednn
 
 RAW_MODELS = ["ecapa", "depaudionet"]
 
@@ -57,6 +59,48 @@ def test_ecapa_equals_one_written_with_torchs_own_layers(training):
     with torch.set_grad_enabled(training):
         ours, theirs = (each.train(training)(segments) for each in (network, plain))
     torch.testing.assert_close(ours, theirs, rtol=0, atol=1e-9)
+
+
+@pytest.fixture
+def used_ecapa():
+    """Fresh statistics, scales and shifts do nothing, which would hide their loss."""
+    torch.manual_seed(0)
+    network = build_network(MODELS["ecapa"].network, 5).requires_grad_(False)
+    for parameter in network.parameters():
+        parameter += (0.3 if parameter.dim() == 1 else 0.02) * torch.randn_like(parameter)
+    network.input_mean += 0.4
+    network.input_std *= 1.7
+    network.kept[100:] = 0
+    for _ in range(30):
+        network(torch.randn(8, 1, 3072))
+    return network.eval()
+
+
+# One frame, a part of a hop left over, and the paper's length.
+@pytest.mark.parametrize("shape", [(1, 1, 1024), (5, 1, 6244), (3, 1, 61_440)])
+def test_ecapas_scorer_gives_the_networks_logits(used_ecapa, shape):
+    segments = torch.randn(shape)
+    before = segments.clone()
+    expected, _ = copy.deepcopy(used_ecapa).double()(segments.double())
+    torch.testing.assert_close(used_ecapa.scorer()(segments), expected.float(), rtol=0, atol=2e-5)
+    assert torch.equal(segments, before)
+
+
+def test_a_nan_shows_in_its_own_segments_score_alone(used_ecapa):
+    segments = torch.randn(3, 1, 6144)
+    segments[1, 0, 3000] = torch.nan
+    assert used_ecapa.scorer()(segments).isnan().tolist() == [False, True, False]
+
+
+@pytest.mark.skipif(not has_onednn(), reason="needs an x86 CPU with AVX2")
+def test_only_x86_gets_the_tuned_scorer(used_ecapa, monkeypatch):
+    calls = []
+    used_ecapa.register_forward_hook(lambda *_: calls.append("plain"))
+    used_ecapa.scorer()(torch.randn(2, 1, 2048))
+    assert calls == []
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "DEFAULT")
+    used_ecapa.scorer()(torch.randn(2, 1, 2048))
+    assert calls == ["plain"]
 
 
 @pytest.mark.parametrize("samples", [16_000, 3 * 512 * 4, 3 * 512 * 4 - 1])

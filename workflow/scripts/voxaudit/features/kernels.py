@@ -1,8 +1,4 @@
-"""Linear layers and attention for inference, faster than torch's defaults.
-
-`_packed` calls two of torch's private operators, so the tests compare every layer with plain
-transformers.
-"""
+"""Linear layers and attention for inference, faster than torch's defaults."""
 
 import math
 from collections.abc import Callable
@@ -12,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-Layer = Callable[[Tensor], Tensor]
+from voxaudit.onednn import Activation, Layer, has_onednn, packed_linear
 
 # Fewer queries at a time pay more for the calls, and more overflow the CPU's cache.
 QUERY_TILE = 256
@@ -24,27 +20,26 @@ SAFE_SUMS = 2.0**-20, 2.0**100
 class Kernels:
     """One way to do a transformer's matrix products."""
 
-    # Weight, bias and whether a GELU follows in; a layer that works in the weight's type out.
-    product: Callable[[Tensor, Tensor | None, bool], Layer]
+    # Weight, bias and activation in; a layer that works in the weight's type out.
+    product: Callable[[Tensor, Tensor | None, Activation], Layer]
     # Queries, keys and values in, as heads × frames × width; the same shape out. The queries are
     # scaled for a softmax in base 2.
     attention: Callable[[Tensor, Tensor, Tensor], Tensor]
     dtype: torch.dtype
 
-    def linear(self, weight: Tensor, bias: Tensor | None, *, gelu: bool = False) -> Layer:
+    def linear(self, weight: Tensor, bias: Tensor | None, then: Activation = "none") -> Layer:
         """A layer from fp32 to fp32. In bf16, it takes the rows' mean through fp32.
 
         Rounding the weights shifts every frame the same way, and a time mean would keep that
         shift. What is left once the mean has gone rounds to noise, which averages out.
         """
         if self.dtype == torch.float32:
-            return self.product(weight, bias, gelu)
-        rounded = self.product(weight.to(self.dtype), None, False)
+            return self.product(weight, bias, then)
+        rounded = self.product(weight.to(self.dtype), None, "none")
 
         def layer(rows: Tensor) -> Tensor:
             mean, rest = self.centred(rows)
-            result = rounded(rest).float().add_(functional.linear(mean, weight, bias))
-            return functional.gelu(result) if gelu else result
+            return _apply(then, rounded(rest).float().add_(functional.linear(mean, weight, bias)))
 
         return layer
 
@@ -54,12 +49,6 @@ class Kernels:
         return mean, (rows - mean).to(self.dtype)
 
 
-def has_onednn() -> bool:
-    """Whether this is an x86 CPU with the vector units that oneDNN's fast kernels use."""
-    vector_unit = torch.backends.cpu.get_cpu_capability()
-    return torch.backends.mkldnn.is_available() and vector_unit in ("AVX2", "AVX512")
-
-
 def has_bf16(device: torch.device) -> bool:
     """Whether the device has bf16 instructions. Emulating them is slower than fp32."""
     if device.type == "cuda":
@@ -67,23 +56,12 @@ def has_bf16(device: torch.device) -> bool:
     return has_onednn() and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
-def _default_product(weight: Tensor, bias: Tensor | None, gelu: bool) -> Layer:
-    def layer(rows: Tensor) -> Tensor:
-        result = functional.linear(rows, weight, bias)
-        return functional.gelu(result) if gelu else result
-
-    return layer
+def _apply(activation: Activation, values: Tensor) -> Tensor:
+    return values if activation == "none" else getattr(functional, activation)(values)
 
 
-def _packed(weight: Tensor, bias: Tensor | None = None, gelu: bool = False) -> Layer:
-    """A CPU layer through oneDNN, with its weights laid out for that once and not on every call.
-
-    torch's default, MKL, has half the speed on AMD CPUs.
-    """
-    weight = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), QUERY_TILE)
-    after = "gelu" if gelu else "none"
-    # The last argument declines GELU's approximation by a tanh.
-    return lambda rows: torch.ops.mkldnn._linear_pointwise(rows, weight, bias, after, [], "none")
+def _default_product(weight: Tensor, bias: Tensor | None, then: Activation) -> Layer:
+    return lambda rows: _apply(then, functional.linear(rows, weight, bias))
 
 
 def _fused_attention(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
@@ -95,7 +73,7 @@ def _tiled_attention(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     """Exact attention through oneDNN, which torch's fused CPU kernel doesn't use."""
     heads = []
     for query, key, value in zip(queries, keys, values, strict=True):
-        score, mix = _packed(key), _packed(value.T)
+        score, mix = packed_linear(key), packed_linear(value.T)
         tiles = query.contiguous().split(QUERY_TILE)
         heads.append(torch.cat([_attend(tile, score, mix) for tile in tiles]))
     return torch.stack(heads)
@@ -112,8 +90,8 @@ def _attend(queries: Tensor, score: Layer, mix: Layer) -> Tensor:
 
 
 KERNELS = {
-    ("cpu", "fp32"): Kernels(_packed, _tiled_attention, torch.float32),
-    ("cpu", "bf16"): Kernels(_packed, _tiled_attention, torch.bfloat16),
+    ("cpu", "fp32"): Kernels(packed_linear, _tiled_attention, torch.float32),
+    ("cpu", "bf16"): Kernels(packed_linear, _tiled_attention, torch.bfloat16),
     ("cuda", "fp32"): Kernels(_default_product, _fused_attention, torch.float32),
     ("cuda", "bf16"): Kernels(_default_product, _fused_attention, torch.bfloat16),
 }

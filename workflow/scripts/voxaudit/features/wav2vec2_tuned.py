@@ -15,8 +15,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from voxaudit.features.encoder import Means
-from voxaudit.features.kernels import KERNELS, Kernels, Layer
+from voxaudit.features.kernels import KERNELS, Kernels
 from voxaudit.features.tiles import Tiler, cpu_tiler
+from voxaudit.onednn import Layer
 
 # The most frames in a tile.
 CONVOLUTION_TILE = 64
@@ -107,7 +108,7 @@ class _Convolutions:
         variance = (weight @ torch.cov(patches.T, correction=0) * weight).sum(dim=1)
         weight = weight * (norm.weight / (variance + norm.eps).sqrt())[:, None]
         bias = norm.bias - weight @ patches.mean(dim=0)
-        return self.kernels.linear(weight.float(), bias.float(), gelu=True)
+        return self.kernels.linear(weight.float(), bias.float(), "gelu")
 
 
 class _Block:
@@ -117,7 +118,7 @@ class _Block:
         inner, outer = layer.feed_forward.intermediate_dense, layer.feed_forward.output_dense
         self.attend = _Attention(layer.attention, kernels, by_head)
         self.merge_heads = _linear(layer.attention.out_proj, kernels)
-        self.expand = kernels.linear(inner.weight, inner.bias, gelu=True)
+        self.expand = kernels.linear(inner.weight, inner.bias, "gelu")
         self.contract = _linear(outer, kernels)
         self.attention_norm, self.final_norm = layer.layer_norm, layer.final_layer_norm
 
@@ -147,7 +148,7 @@ class _Attention:
         self.value = value
         weights = torch.stack([query.weight * scale, key.weight, value.weight]).to(kernels.dtype)
         parts = weights.chunk(module.num_heads if by_head else 1, dim=1)
-        self.projections = [kernels.product(part.flatten(0, 1), None, False) for part in parts]
+        self.projections = [kernels.product(part.flatten(0, 1), None, "none") for part in parts]
 
     def __call__(self, state: Tensor, tiler: Tiler) -> Tensor:
         mean, rest = self.kernels.centred(state)
@@ -197,5 +198,5 @@ def _convolution(module: Any, kernels: Kernels) -> Layer:
     """A strided convolution and its GELU, as a product with runs of neighbouring frames."""
     _, channels, size = module.weight.shape
     stride = module.stride[0]
-    linear = kernels.linear(module.weight.transpose(1, 2).flatten(1), module.bias, gelu=True)
+    linear = kernels.linear(module.weight.transpose(1, 2).flatten(1), module.bias, "gelu")
     return lambda state: linear(state.flatten().unfold(0, size * channels, stride * channels))

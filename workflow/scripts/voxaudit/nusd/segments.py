@@ -74,16 +74,16 @@ class SegmentCutter:
 
     def cut(self, spans: np.ndarray) -> Tensor:
         """The spans as (len(spans), channels, segment), short ones padded with zeros."""
-        segments = np.zeros((len(spans), self._channels, self.segment), np.float32)
+        segments = np.empty((len(spans), self._channels, self.segment), np.float32)
         for recording in np.unique(spans[:, 0]):
             signal = self._signal(recording)
             mean, deviation, _ = self.summary(recording)
             for row in np.flatnonzero(spans[:, 0] == recording):
                 _, start, stop = spans[row]
                 filled = segments[row, :, : stop - start]
-                filled[:] = signal[:, start:stop]
-                filled -= mean
+                np.subtract(signal[:, start:stop], mean, out=filled)
                 filled /= deviation
+                segments[row, :, stop - start :] = 0
         return torch.from_numpy(segments)
 
     def batches(self, spans: np.ndarray) -> Iterator[Tensor]:

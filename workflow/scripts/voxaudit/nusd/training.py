@@ -198,8 +198,9 @@ class Trainer:
     def score(self, spans: np.ndarray) -> Tensor:
         return self.logits(batch.to(self.device) for batch in self.cutter.batches(spans))
 
+    @torch.inference_mode()
     def logits(self, batches: Iterable[Tensor]) -> Tensor:
-        return torch.cat([self.network(batch)[0] for batch in batches])
+        return torch.cat([*map(self.network.scorer(), batches)])
 
     def _require_finite(self, *outputs: Tensor) -> None:
         # Weights too: a ReLU or a saturated gate can hide a broken weight from the outputs.

@@ -1,5 +1,6 @@
 """What training, GDV and the probes need from a network."""
 
+from collections.abc import Callable
 from pkgutil import resolve_name
 from typing import ClassVar
 
@@ -51,6 +52,10 @@ class Network(nn.Module):
         embedding = self.activations(segments)["embedding"] * self.kept
         speakers = None if self.speaker_head is None else self.speaker_head(embedding)
         return self.label_head(embedding).squeeze(1), speakers
+
+    def scorer(self) -> Callable[[Tensor], Tensor]:
+        """From segments to the label's logits, without gradients, until the weights next change."""
+        return lambda segments: self(segments)[0]
 
     def parameter_count(self) -> int:
         return sum(p.numel() for p in self.parameters() if p.requires_grad)

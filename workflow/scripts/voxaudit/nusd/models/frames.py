@@ -37,6 +37,8 @@ def _convolve(
 ) -> Tensor:
     if torch.is_grad_enabled() and (padding, dilation) == (0, 1):
         # Matrix products are a little slower forwards, and twice as fast backwards.
+        if weight.shape[2] == 1:
+            return functional.linear(frames, weight.squeeze(2), bias)
         length = frames.shape[1] - weight.shape[2] + 1
         taps = [
             functional.linear(frames, part.contiguous(), None if at else bias).narrow(1, at, length)
