@@ -9,6 +9,7 @@ import numpy as np
 from encoder_baseline import MODEL, synthetic_voice
 from timing import gigabytes, report_limit
 from voxaudit.features import wav2vec2
+from voxaudit.features.fetch import fetch_model
 
 LIMIT_GIGABYTES = 3
 
@@ -20,7 +21,7 @@ def main() -> bool:
     parser.add_argument("--precision", choices=wav2vec2.PRECISIONS, default="fp32")
     arguments = parser.parse_args()
 
-    extract = wav2vec2.load(arguments.model, arguments.precision)
+    extract = wav2vec2.load(fetch_model(arguments.model)["folder"], arguments.precision)
     extract(np.tile(synthetic_voice(60), arguments.minutes))
     work = f"wav2vec2, {arguments.minutes} minutes of SYNTHETIC audio, {arguments.precision}"
     peak = gigabytes(resource.getrusage(resource.RUSAGE_SELF))

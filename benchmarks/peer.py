@@ -77,7 +77,7 @@ def main() -> bool:
         sweep = {"features": ["wav2vec2"], "layers": [*range(DEPTH + 1)], "classifiers": ["svm"]}
         sweep |= {"dataset_configs": ["imbalanced"], "seeds": [0]}
         study = {"corpus": corpus, "denoise": False, "normalise": False, **sweep}
-        config = {"shards": 1, "audit": study}
+        config = {"audit": study}
         print(machine())
         rivals = {
             "peer": lambda: run_peer(folder),

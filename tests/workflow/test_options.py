@@ -5,10 +5,9 @@ import re
 
 import pandas as pd
 import pytest
-import torch
-import transformers
 
 from corpus_fixtures import small_audit, write_manifest
+from encoder_fixtures import small_encoder
 from marked_corpus import members_holding, read_members
 from voxaudit.tables import read_table
 from workflows import run_snakemake
@@ -16,17 +15,6 @@ from workflows import run_snakemake
 IDS = ["007", "7", "1e3", "NA", "=1+1", "a b'$x{}"]
 LABEL = "=ill {x}/100% $a_b <i>"
 METHODS = ["reweighting", "thresholds", "erasure"]
-
-
-def small_encoder(folder, kind, depth):
-    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
-    config = transformers.AutoConfig.for_model(
-        kind, num_hidden_layers=depth, conv_dim=[16] * 7, **sizes
-    )
-    torch.manual_seed(0)
-    transformers.AutoModel.from_config(config).save_pretrained(folder)
-    transformers.Wav2Vec2FeatureExtractor().save_pretrained(folder)
-    return str(folder)
 
 
 @pytest.fixture(scope="module")

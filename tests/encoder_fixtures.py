@@ -1,0 +1,15 @@
+"""Encoders with random weights, small enough to run through the workflow."""
+
+import torch
+import transformers
+
+
+def small_encoder(folder, kind, depth):
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
+    config = transformers.AutoConfig.for_model(
+        kind, num_hidden_layers=depth, conv_dim=[16] * 7, **sizes
+    )
+    torch.manual_seed(0)
+    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    transformers.Wav2Vec2FeatureExtractor().save_pretrained(folder)
+    return str(folder)
