@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,9 +13,6 @@ from transformers import Wav2Vec2Config, Wav2Vec2FeatureExtractor, Wav2Vec2Model
 
 from voxaudit.errors import InputError
 from voxaudit.features import kernels, wav2vec2, wav2vec2_tuned
-from voxaudit.features.checkpoint import load_checkpoint
-from voxaudit.features.fetch import fetch_model
-from voxaudit.features.wav2vec2_weights import read_usual_layout
 
 REAL = "facebook/wav2vec2-base-960h"
 SMALL = {
@@ -50,9 +46,9 @@ def plain(network, samples, normalise=True):
 
 def worst_error(layers, expected):
     assert list(layers) == list(expected)
-    return max(
-        np.linalg.norm(layers[name] - vector) / np.linalg.norm(vector)
-        for name, vector in expected.items()
+    # Python's own max would pass over a NaN.
+    return np.max(
+        [np.linalg.norm(layers[name] - v) / np.linalg.norm(v) for name, v in expected.items()]
     )
 
 
@@ -95,14 +91,6 @@ def test_real_weights_match_transformers_in_every_layer(real_cases):
         assert worst_error(layers, expected) < 1e-4
 
 
-def test_the_real_checkpoint_reads_the_same_with_and_without_transformers(real_cases):
-    folder = fetch_model(REAL)["folder"]
-    assert read_usual_layout(Path(folder))
-    samples, _ = real_cases[1]
-    expected = wav2vec2.extractor(*load_checkpoint(folder))(samples)
-    assert worst_error(wav2vec2.load(folder)(samples), expected) == 0
-
-
 @needs_bf16
 def test_real_weights_in_bf16_stay_close(real_cases):
     extract = wav2vec2.load(REAL, "bf16")
@@ -110,12 +98,15 @@ def test_real_weights_in_bf16_stay_close(real_cases):
         assert 1e-4 < worst_error(extract(samples), expected) < 0.015
 
 
-def test_the_gpu_arithmetic_run_on_the_cpu_stays_close(real_network, real_cases):
-    forward = wav2vec2_tuned.TunedForward(real_network.requires_grad_(False), "cuda", "bf16")
+@pytest.mark.parametrize(("precision", "least", "most"), [("fp32", 0, 1e-4), ("bf16", 1e-4, 0.015)])
+def test_the_gpu_arithmetic_run_on_the_cpu_stays_close(
+    real_network, real_cases, precision, least, most
+):
+    forward = wav2vec2_tuned.TunedForward(real_network.requires_grad_(False), "cuda", precision)
     samples, expected = real_cases[1]
     means, _ = forward(torch.tensor((samples - samples.mean()) / samples.std()))
     layers = {layer: mean.numpy() for layer, mean in means.items()}
-    assert 1e-4 < worst_error(layers, expected) < 0.015
+    assert least < worst_error(layers, expected) < most
 
 
 # One frame, either side of a second frame, and several tiles of every kind.
@@ -144,6 +135,7 @@ def test_tiles_and_threads_change_nothing(tmp_path, vowel, request, length, thre
         {"feat_extract_norm": "layer", "do_stable_layer_norm": True, "conv_bias": True},
         {"feat_extract_norm": "layer"},
         {"do_stable_layer_norm": True},
+        {"is_causal": True},
         {"hidden_act": "relu"},
         {"feat_extract_activation": "relu"},
     ],
@@ -170,50 +162,6 @@ def test_attention_survives_scores_whose_exponentials_overflow_or_vanish(precisi
     torch.testing.assert_close(
         found.float(), expected, rtol=0, atol=1e-4 if precision == "fp32" else 0.03
     )
-
-
-def nest_the_preprocessor(folder):
-    nested = json.loads((folder / "preprocessor_config.json").read_text()) | {"do_normalize": False}
-    (folder / "processor_config.json").write_text(json.dumps({"feature_extractor": nested}))
-
-
-def name_other_weights(folder):
-    other = {name: 0.9 * part for name, part in load_file(folder / "model.safetensors").items()}
-    save_file(other, folder / "other.safetensors")
-    edit_json(folder / "config.json", transformers_weights="other.safetensors")
-
-
-def pickle_the_weights(folder):
-    torch.save(load_file(folder / "model.safetensors"), folder / "pytorch_model.bin")
-    (folder / "model.safetensors").unlink()
-
-
-def halve_the_weights(folder):
-    change_weights(folder, lambda weights: weights.update({k: weights[k].half() for k in weights}))
-
-
-def leave_a_default_unsaid(folder):
-    config = json.loads((folder / "config.json").read_text())
-    del config["layer_norm_eps"]
-    (folder / "config.json").write_text(json.dumps(config))
-
-
-@pytest.mark.parametrize(
-    "rearrange",
-    [
-        nest_the_preprocessor,
-        name_other_weights,
-        pickle_the_weights,
-        halve_the_weights,
-        leave_a_default_unsaid,
-    ],
-)
-def test_any_layout_means_what_it_does_to_transformers(tmp_path, vowel, rearrange):
-    save_small(tmp_path)
-    samples = vowel(0.7, peak=0.002)
-    rearrange(tmp_path)
-    expected = wav2vec2.extractor(*load_checkpoint(tmp_path))(samples)
-    assert worst_error(wav2vec2.load(tmp_path)(samples), expected) == 0
 
 
 @needs_onednn
@@ -327,23 +275,17 @@ def test_names_the_layer_that_broken_weights_spoil(tmp_path, vowel):
         wav2vec2.load(tmp_path)(vowel(0.5))
 
 
-@pytest.mark.parametrize(
-    ("config", "unneeded"),
-    [({"hidden_act": "relu"}, []), pytest.param({}, ["transformers", "sympy"], marks=needs_onednn)],
-    ids=["plain", "tuned"],
-)
-def test_runs_quietly_without_the_libraries_that_it_does_not_need(tmp_path, config, unneeded):
-    save_small(tmp_path, **config)
+def test_runs_quietly_without_the_audio_and_table_libraries(tmp_path):
+    save_small(tmp_path)
     # transformers reports this absent weight, as it does for the real checkpoint.
     change_weights(tmp_path, lambda weights: weights.pop("masked_spec_embed"))
     script = """
 import sys
 absent = "librosa opensmile pandas pyarrow scipy sklearn snakemake soundfile soxr torchaudio"
-sys.modules.update(dict.fromkeys(absent.split() + sys.argv[2:]))
+sys.modules.update(dict.fromkeys(absent.split()))
 import numpy
 from voxaudit.features import wav2vec2
 assert len(wav2vec2.load(sys.argv[1])(numpy.ones(8000, "float32"))) == 5
 """
-    command = [sys.executable, "-c", script, tmp_path, *unneeded]
-    done = subprocess.run(command, capture_output=True, text=True)
+    done = subprocess.run([sys.executable, "-c", script, tmp_path], capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")

@@ -16,7 +16,7 @@ from voxaudit.errors import InputError
 from voxaudit.features import kernels, wav2vec2_tuned
 from voxaudit.features.encoder import SHORTEST, Encoder, Means, device_name, time_means, windowed
 from voxaudit.features.extractor import SAMPLE_RATE
-from voxaudit.features.wav2vec2_weights import Preprocess, read_usual_layout
+from voxaudit.features.wav2vec2_default import read_default, standardised
 
 PRECISIONS = ("fp32", "bf16")
 # Attention's cost is quadratic in length, so a longer recording goes in windows.
@@ -30,10 +30,9 @@ def load(model: str, precision: str = "fp32") -> Encoder:
         raise InputError(f"Unknown precision {precision!r}; use {' or '.join(PRECISIONS)}.")
     device = torch.device(device_name())
     tuned = _tuned_precision(device, precision)
-    if tuned and (checkpoint := read_usual_layout(Path(model))):
-        network, preprocess = checkpoint
-        forward = wav2vec2_tuned.TunedForward(network.to(device), device.type, tuned)
-        return _encoder(forward, preprocess, device, tuned)
+    if tuned and (default := read_default(Path(model))) is not None:
+        forward = wav2vec2_tuned.TunedForward(default.to(device), device.type, tuned)
+        return _encoder(forward, standardised, device, tuned)
     from voxaudit.features.checkpoint import load_checkpoint
 
     network, preprocessor = load_checkpoint(str(model))
@@ -65,7 +64,7 @@ def _tuned_precision(device: torch.device, wanted: str) -> str | None:
 
 def _encoder(
     forward: Callable[[torch.Tensor], Means],
-    preprocess: Preprocess,
+    preprocess: Callable[[np.ndarray], np.ndarray],
     device: torch.device,
     precision: str,
 ) -> Encoder:

@@ -22,7 +22,7 @@ from voxaudit.onednn import Layer
 # The most frames in a tile.
 CONVOLUTION_TILE = 64
 TRANSFORMER_TILE = 512
-# The length of the position embedding's FFTs, in kernels.
+# The length of the position embedding's FFTs, as a multiple of its convolution's.
 POSITION_FFT = 2
 
 
@@ -32,6 +32,7 @@ def supports(config: Any) -> bool:
         config.feat_extract_norm == "group"
         and not config.do_stable_layer_norm
         and not config.add_adapter
+        and not getattr(config, "is_causal", False)
         and config.feat_extract_activation == config.hidden_act == "gelu"
     )
 

@@ -54,7 +54,7 @@ class Network(nn.Module):
         return self.label_head(embedding).squeeze(1), speakers
 
     def scorer(self) -> Callable[[Tensor], Tensor]:
-        """From segments to the label's logits, without gradients, until the weights next change."""
+        """From segments to the label's logits. For inference mode, until the weights change."""
         return lambda segments: self(segments)[0]
 
     def parameter_count(self) -> int:

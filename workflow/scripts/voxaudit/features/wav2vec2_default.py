@@ -1,10 +1,10 @@
-"""Read a wav2vec2 checkpoint for the tuned pass, without the seconds of importing transformers.
+"""Read the default checkpoint for the tuned pass, without the seconds of importing transformers.
 
-Only the usual layout is read here. transformers reads every other, and names any fault.
+Many of a checkpoint's settings change what transformers computes, so any but the default's own
+are left to it. So is a faulty copy, whose fault it names.
 """
 
 import json
-from collections.abc import Callable
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -15,45 +15,46 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import nn
 
-from voxaudit.features.extractor import SAMPLE_RATE
-from voxaudit.features.wav2vec2_tuned import supports
+from voxaudit.code_digest import digest
 
-Preprocess = Callable[[np.ndarray], np.ndarray]
+# Of the settings of facebook/wav2vec2-base-960h.
+SETTINGS_DIGEST = "8800f102d4d7ff32"
 
 
-def read_usual_layout(folder: Path) -> tuple[nn.Module, Preprocess] | None:
-    """The weights in modules named as `Wav2Vec2Model`'s are, and the checkpoint's preprocessing."""
+def read_default(folder: Path) -> nn.Module | None:
+    """The weights, in modules named as `Wav2Vec2Model`'s are. None for any other checkpoint."""
     try:
-        stated = json.loads((folder / "config.json").read_bytes())
-        config = SimpleNamespace(**{"add_adapter": False} | stated)
-        audio = json.loads((folder / "preprocessor_config.json").read_bytes())
-        # With either of these, transformers would read other files.
-        redirected = "transformers_weights" in stated or (folder / "processor_config.json").exists()
-        usual = config.model_type == "wav2vec2" and supports(config) and not redirected
-        if not usual or audio["sampling_rate"] != SAMPLE_RATE:
+        # The pattern takes in processor_config.json, which would overrule the preprocessor's.
+        files = [folder / "config.json", *sorted(folder.glob("*processor_config.json"))]
+        settings = [json.loads(file.read_bytes()) for file in files]
+        if digest(settings) != SETTINGS_DIGEST:
             return None
         stored = load_file(folder / "model.safetensors")
-        weights = {name.removeprefix("wav2vec2."): part.float() for name, part in stored.items()}
-        with torch.device("meta"):
-            network = _empty_network(config)
-        # Weights of the wrong shape raise. A task head's are left over.
-        if network.load_state_dict(weights, strict=False, assign=True).missing_keys:
-            return None
-        return network.requires_grad_(False), _standardised if audio["do_normalize"] else np.asarray
-    except (
-        OSError,
-        ValueError,
-        KeyError,
-        TypeError,
-        AttributeError,
-        RuntimeError,
-        SafetensorError,
-    ):
+    except (OSError, ValueError, SafetensorError):
         return None
+    with torch.device("meta"):
+        network = _empty_network(SimpleNamespace(**settings[0]))
+    expected = {_stored_name(name): part for name, part in network.state_dict().items()}
+    found = {name: part for name, part in stored.items() if not name.startswith("lm_head.")}
+    if _forms(found) != _forms(expected):
+        return None
+    weights = {name: found[_stored_name(name)] for name in network.state_dict()}
+    network.load_state_dict(weights, assign=True)
+    return network.requires_grad_(False)
 
 
-def _standardised(samples: np.ndarray) -> np.ndarray:
+def standardised(samples: np.ndarray) -> np.ndarray:
+    """The default checkpoint's preprocessing."""
     return (samples - samples.mean()) / np.sqrt(samples.var() + 1e-7)
+
+
+def _stored_name(name: str) -> str:
+    name = name.replace("parametrizations.weight.original0", "weight_g")
+    return "wav2vec2." + name.replace("parametrizations.weight.original1", "weight_v")
+
+
+def _forms(weights: dict[str, torch.Tensor]) -> dict[str, tuple[torch.Size, torch.dtype]]:
+    return {name: (part.shape, part.dtype) for name, part in weights.items()}
 
 
 def _empty_network(config: Any) -> nn.Module:
