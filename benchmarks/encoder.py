@@ -49,7 +49,7 @@ def main() -> bool:
         (f"{len(short)} clips of about 5 s", short, {}),
     ):
         rivals = {name: partial(extract_all, run, recordings) for name, run in extractors.items()}
-        timed = race(rivals, rounds=3)
+        timed = race(rivals, rounds=7)
         for precision in tuned:
             error = worst_error(timed[precision].answer, timed["plain"].answer)
             passed &= report(

@@ -83,7 +83,9 @@ properties:
         type: string
         default: facebook/wav2vec2-base-960h
   precision:
-    description: The arithmetic of wav2vec2-base. `bf16` is faster and changes the features a little.
+    description: >-
+      The arithmetic of wav2vec2-base. `bf16` is faster, and moves the features: by about 1% for
+      speech, and by several for some sustained vowels.
     enum: [fp32, bf16]
     default: fp32
   layers:
