@@ -80,7 +80,7 @@ def _tiled_attention(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
 
 
 def _attend(queries: Tensor, score: Layer, mix: Layer) -> Tensor:
-    """A softmax spends half its time guarding against overflow, which few queries come near."""
+    """A softmax spends much of its time guarding against overflow, which few queries come near."""
     weights = score(queries).exp2_()
     sums = weights.sum(dim=1, keepdim=True)
     least, most = map(float, sums.aminmax())
