@@ -41,7 +41,7 @@ def packed_convolution(
     def layer(frames: Tensor) -> Tensor:
         image = frames.contiguous().unsqueeze(1).permute(0, 3, 1, 2)
         image = torch.ops.mkldnn._convolution_pointwise(
-            image, weight, bias, *geometry, then, [], ""
+            image, weight, bias, *geometry, then, [], "none"
         )
         return image.permute(0, 2, 3, 1).squeeze(1)
 
