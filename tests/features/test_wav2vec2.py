@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -89,6 +90,18 @@ def test_real_weights_match_transformers_in_every_layer(real_cases):
             assert (vector.dtype, vector.shape) == (np.float32, (512 if name == "latent" else 768,))
             np.testing.assert_allclose(vector, expected[name], rtol=0, atol=1e-4)
         assert worst_error(layers, expected) < 1e-4
+
+
+@needs_onednn
+@pytest.mark.parametrize(("vector_unit", "fused"), [("AVX2", True), ("AVX512", False)])
+def test_each_vector_units_kernels_match_transformers(real_cases, monkeypatch, vector_unit, fused):
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: vector_unit)
+    attention = Mock(wraps=torch.nn.functional.scaled_dot_product_attention)
+    monkeypatch.setattr(torch.nn.functional, "scaled_dot_product_attention", attention)
+    extract = wav2vec2.load(REAL)
+    for samples, expected in real_cases:
+        assert worst_error(extract(samples), expected) < 1e-4
+    assert attention.called == fused
 
 
 @needs_bf16

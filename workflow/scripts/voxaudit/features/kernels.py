@@ -64,6 +64,11 @@ def _default_product(weight: Tensor, bias: Tensor | None, then: Activation) -> L
     return lambda rows: _apply(then, functional.linear(rows, weight, bias))
 
 
+def _packed_then_activated(weight: Tensor, bias: Tensor | None, then: Activation) -> Layer:
+    product = packed_linear(weight, bias)
+    return lambda rows: _apply(then, product(rows))
+
+
 def _fused_attention(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     batch = queries[None], keys[None], values[None]
     return functional.scaled_dot_product_attention(*batch, scale=math.log(2))[0]
@@ -95,3 +100,11 @@ KERNELS = {
     ("cuda", "fp32"): Kernels(_default_product, _fused_attention, torch.float32),
     ("cuda", "bf16"): Kernels(_default_product, _fused_attention, torch.bfloat16),
 }
+# Without AVX-512, oneDNN's GELU is slower than torch's, and attention doesn't repay its packing.
+AVX2_KERNELS = Kernels(_packed_then_activated, _fused_attention, torch.float32)
+
+
+def fastest(device: str, precision: str) -> Kernels:
+    if (device, precision) == ("cpu", "fp32") and torch.backends.cpu.get_cpu_capability() == "AVX2":
+        return AVX2_KERNELS
+    return KERNELS[device, precision]

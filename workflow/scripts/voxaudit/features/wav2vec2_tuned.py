@@ -15,7 +15,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from voxaudit.features.encoder import Means
-from voxaudit.features.kernels import KERNELS, Kernels
+from voxaudit.features.kernels import Kernels, fastest
 from voxaudit.features.tiles import Tiler, cpu_tiler
 from voxaudit.onednn import Layer
 
@@ -45,7 +45,7 @@ class TunedForward:
     """
 
     def __init__(self, network: Any, device: str, precision: str) -> None:
-        exact, chosen = KERNELS[device, "fp32"], KERNELS[device, precision]
+        exact, chosen = fastest(device, "fp32"), fastest(device, precision)
         projection, encoder = network.feature_projection, network.encoder
         self.tiled = device == "cpu"
         self.convolutions = _Convolutions(network.feature_extractor.conv_layers, exact)
