@@ -45,7 +45,9 @@ class PlainEcapa(nn.Module):
         self.attend = nn.Sequential(nn.Conv1d(384, 64, 1), nn.Tanh(), nn.Conv1d(64, 384, 1))
         self.embed = nn.Sequential(nn.BatchNorm1d(768), nn.Linear(768, 128), nn.BatchNorm1d(128))
         self.heads = nn.ModuleList(
-            nn.Sequential(nn.Linear(128, size), nn.BatchNorm1d(size)) for size in (1, speakers)
+            nn.Sequential(nn.Linear(128, size), nn.BatchNorm1d(size))
+            for size in (1, speakers)
+            if size
         )
 
     def copy_weights(self, ours: nn.Module) -> None:
@@ -53,7 +55,7 @@ class PlainEcapa(nn.Module):
         theirs = list(ours.state_dict().values())[3:]
         self.load_state_dict(dict(zip(self.state_dict(), theirs, strict=True)))
 
-    def forward(self, x: Tensor) -> tuple[Tensor, Tensor]:
+    def embedding(self, x: Tensor) -> Tensor:
         a = self.stem(x)
         b = self.blocks[0](a)
         c = self.blocks[1](a + b)
@@ -62,7 +64,10 @@ class PlainEcapa(nn.Module):
         shares = self.attend(x).softmax(dim=2)
         mean = (shares * x).sum(dim=2)
         deviation = ((shares * x**2).sum(dim=2) - mean**2).clamp(min=1e-9).sqrt()
-        embedding = self.embed(torch.cat([mean, deviation], dim=1))
+        return self.embed(torch.cat([mean, deviation], dim=1))
+
+    def forward(self, x: Tensor) -> tuple[Tensor, Tensor]:
+        embedding = self.embedding(x)
         return self.heads[0](embedding)[:, 0], self.heads[1](embedding)
 
 

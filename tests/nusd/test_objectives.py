@@ -5,6 +5,7 @@ import torch
 from torch.nn import functional
 
 from nusd.cohorts import tones
+from nusd.reference import speaker_term
 from voxaudit.nusd.catalogue import MODELS, OBJECTIVES
 from voxaudit.nusd.checkpoint import weights_of
 from voxaudit.nusd.models.base import build_network
@@ -19,15 +20,6 @@ def trainer(model="ecapa", weight=0.3, epochs=1, **variant):
     return Trainer(recipe, tones())
 
 
-def by_hand(objective, logits, speakers):
-    uniform = torch.full_like(logits, 1 / logits.shape[1])
-    if objective in ("maximise", "adversary"):
-        return -functional.cross_entropy(logits, speakers)
-    if objective == "equalise_variance":
-        return functional.mse_loss(logits.softmax(dim=1), uniform, reduction="sum") / len(logits)
-    return functional.kl_div(logits.log_softmax(dim=1), uniform, reduction="batchmean")
-
-
 @pytest.mark.parametrize("objective", OBJECTIVES)
 def test_each_blocks_gradient_equals_separate_backward_passes(objective):
     blocks = {"stem": 2.0, "mix": 0.0}
@@ -40,7 +32,7 @@ def test_each_blocks_gradient_equals_separate_backward_passes(objective):
         torch.autograd.grad(loss, parameters, retain_graph=True, materialize_grads=True)
         for loss in (
             functional.binary_cross_entropy_with_logits(logits, batch[1]),
-            by_hand(objective, speaker_logits, batch[2]),
+            speaker_term(objective, speaker_logits, batch[2]),
             functional.cross_entropy(speaker_logits, batch[2]),
         )
     )

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-import torch
 from torch import Tensor, nn
 
 from voxaudit.nusd.models.base import Network
@@ -42,7 +41,8 @@ def set_gradients(
         for weight, parameters in by_lambda.items()
         if parameters
     ]
+    network.zero_grad()
     for number, (loss, parameters) in enumerate(passes, start=1):
-        gradients = torch.autograd.grad(loss, parameters, retain_graph=number < len(passes))
-        for parameter, gradient in zip(parameters, gradients, strict=True):
-            parameter.grad = gradient
+        # Fused Adam reads a gradient's memory as if it had its weight's layout. `backward` sees to
+        # that, and `torch.autograd.grad` does not.
+        loss.backward(inputs=parameters, retain_graph=number < len(passes))
