@@ -20,6 +20,7 @@ dependencies:
       - audmath==1.4.4
       - audobject==0.7.13
       - audresample==1.3.6
+      - av==18.1.1
       - certifi==2026.10.19.post1
       - cffi==2.1.1
       - charset-normalizer==3.5.3

@@ -1,63 +1,58 @@
-"""Decoding a recording, and naming what is wrong with one that cannot be used."""
+"""From a file to the one channel that is measured, and what is wrong with one that is unusable."""
 
-import re
-import zipfile
-import zlib
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from pathlib import Path
-from typing import IO
+import math
 
 import numpy as np
-import soundfile
 import soxr
 
 from voxaudit.audio.intervals import Interval, sample_ranges
-from voxaudit.audio.source import SAMPLE_RATE, Source
+from voxaudit.audio.source import SAMPLE_RATE, BadAudio, Source
+from voxaudit.audio.stream import Header, read_stream
+from voxaudit.audio.voicing import has_voice
 
-# libsndfile reads others too, but does not say when they are cut short.
-FORMATS = ("WAV", "WAVEX", "RF64", "FLAC", "MP3", "OGG")
 MIN_SECONDS = 0.5
-MAX_HOURS = 4
-MAX_SAMPLES = MAX_HOURS * 3600 * 48_000 * 2  # over all channels
-MAX_UNPACKED_BYTES = 4_000_000_000  # of a zip's member; a WAV file can hold little more
 SILENT_PEAK = 1e-4  # three steps of 16-bit audio, so that dither alone counts as silence
-MP3_SLACK_SECONDS = 0.5
-UNKNOWN_WAV_SIZE = 0x7FFF0000  # recorders that stream write a size at least this large
-
-
-class BadAudio(Exception):
-    """Audio that cannot be used. The message is the cause, without the file's name."""
-
-
-@dataclass(frozen=True)
-class Header:
-    rate: int
-    frames: int
-    channels: int
-    codec: str
+CLIPPED_SHARE = 0.001
+# Channels cancel when their sum has under this share of the power that unrelated ones would give.
+CANCELLING = 2 / 3
+STEPS = 32_768  # of 16-bit audio, from zero to full scale
+DIGITAL_SILENCE_SECONDS = 0.02
+BLOCK = 1 << 18
 
 
 def read_header(source: Source) -> Header:
-    with _open(source) as sound:
-        return _header(sound)
+    return read_stream(source, 0)[1]
 
 
 def decode(source: Source) -> tuple[np.ndarray, Header]:
-    """The whole file as float32 frames × channels. Partial reads of an MP3 are unreliable."""
-    with _open(source) as sound:
-        header = _header(sound)
-        frames = sound.read(header.frames, dtype="float32", always_2d=True)
-    lost = (header.frames - len(frames)) / header.rate
-    if sound.format == "MP3":
-        lost = lost - MP3_SLACK_SECONDS if _mp3_counts_its_frames(source) else 0
-    if lost > 0:
-        raise BadAudio(
-            f"truncated: {len(frames) / header.rate:.1f} s of "
-            f"{header.frames / header.rate:.1f} s decode"
-        )
+    """The whole file as float32 frames × channels, just as it is stored."""
+    frames, header = read_stream(source, math.inf)
+    assert frames is not None
     return frames, header
+
+
+def kept_signal(frames: np.ndarray, rate: int, intervals: list[Interval] | None) -> np.ndarray:
+    """The intervals as one channel with no DC offset. Every measure starts from this."""
+    return without_offset(to_mono(cut(frames, rate, intervals)), rate)
+
+
+def usable_signal(
+    frames: np.ndarray, rate: int, intervals: list[Interval] | None
+) -> tuple[np.ndarray, list[str]]:
+    """The `kept_signal`, unless it is unusable, and the warnings about it."""
+    frames = cut(frames, rate, intervals)
+    require_length(len(frames) / rate)
+    with np.errstate(invalid="ignore", over="ignore"):  # samples that are not finite are refused
+        samples = kept_signal(frames, rate, None)
+    require_usable(samples, rate)
+    warnings = []
+    if (share := clipped_share(frames)) > CLIPPED_SHARE:
+        warnings.append(f"clipping: {share:.1%} of samples are at full scale")
+    if (channel := sole_channel(frames)) is not None:
+        warnings.append(f"channels cancel: only the loudest, channel {channel + 1}, is used")
+    if not has_voice(samples, rate):
+        warnings.append("no voice: it has no pitch, so it holds noise, a whisper or aphonia; listen")
+    return samples, warnings
 
 
 def cut(samples: np.ndarray, rate: int, intervals: list[Interval] | None) -> np.ndarray:
@@ -68,8 +63,41 @@ def cut(samples: np.ndarray, rate: int, intervals: list[Interval] | None) -> np.
 
 
 def to_mono(frames: np.ndarray) -> np.ndarray:
+    """The channels' mean, or the loudest channel where they would cancel."""
+    if (channel := sole_channel(frames)) is not None:
+        return frames[:, channel].copy()
     # A product is several times faster than a mean along the short axis.
     return frames @ np.full(frames.shape[1], 1 / frames.shape[1], dtype=np.float32)
+
+
+def sole_channel(frames: np.ndarray) -> int | None:
+    """The loudest channel, if the channels cancel each other."""
+    if frames.shape[1] == 1 or len(frames) < 2:
+        return None
+    scatter = np.zeros((frames.shape[1],) * 2)
+    for start in range(0, len(frames), BLOCK):
+        block = frames[start : start + BLOCK].T.astype(np.float64, order="C")
+        block -= block.mean(axis=1, keepdims=True)
+        scatter += block @ block.T
+    cancels = scatter.sum() < CANCELLING * scatter.trace()
+    return int(scatter.diagonal().argmax()) if cancels else None
+
+
+def without_offset(samples: np.ndarray, rate: int) -> np.ndarray:
+    """Less their mean, in whole 16-bit steps, so that a recording with none keeps every bit.
+
+    Digital silence, such as an editor's padding, never had the offset and stays zero.
+    """
+    edges = np.flatnonzero(np.diff(samples == 0, prepend=False, append=False)).reshape(-1, 2)
+    silences = edges[edges[:, 1] - edges[:, 0] >= DIGITAL_SILENCE_SECONDS * rate]
+    sounding = len(samples) - np.diff(silences).sum()
+    offset = np.round(samples.sum(dtype=np.float64) / max(sounding, 1) * STEPS) / STEPS
+    if not offset:
+        return samples
+    samples = samples - np.float32(offset)
+    for start, stop in silences:
+        samples[start:stop] = 0
+    return samples
 
 
 def resample(samples: np.ndarray, rate: int) -> np.ndarray:
@@ -92,69 +120,3 @@ def require_usable(samples: np.ndarray, rate: int) -> None:
 def clipped_share(frames: np.ndarray) -> float:
     """The share of samples at full scale, in the worst channel."""
     return max(np.count_nonzero(np.abs(channel) >= 0.999) for channel in frames.T) / len(frames)
-
-
-@contextmanager
-def _open_bytes(source: Source) -> Iterator[IO[bytes]]:
-    with ExitStack() as stack:
-        if source.member is None:
-            yield stack.enter_context(Path(source.path).open("rb"))
-        else:
-            archive = stack.enter_context(zipfile.ZipFile(source.path))
-            if archive.getinfo(source.member).file_size > MAX_UNPACKED_BYTES:
-                raise BadAudio(f"too large: it may unpack to {MAX_UNPACKED_BYTES:,} bytes at most")
-            yield stack.enter_context(archive.open(source.member))
-
-
-@contextmanager
-def _open(source: Source) -> Iterator[soundfile.SoundFile]:
-    try:
-        with _open_bytes(source) as stream:
-            if not stream.read(1):
-                raise BadAudio("empty: the file has no bytes")
-            stream.seek(0)
-            try:
-                sound = soundfile.SoundFile(stream if source.member else source.path)
-            except soundfile.LibsndfileError as error:
-                raise BadAudio("not audio: it is no WAV, FLAC, MP3 or Ogg file") from error
-            with sound:
-                yield sound
-    except FileNotFoundError as error:
-        raise BadAudio("missing: the file does not exist") from error
-    except soundfile.LibsndfileError as error:
-        raise BadAudio(f"truncated or damaged: {error.error_string}") from error
-    except (OSError, zipfile.BadZipFile, zlib.error, KeyError) as error:
-        raise BadAudio(f"unreadable: {error}") from error
-
-
-def _header(sound: soundfile.SoundFile) -> Header:
-    if sound.format not in FORMATS:
-        raise BadAudio(f"unsupported: it is a {sound.format} file; convert it to WAV or FLAC")
-    # libsndfile opens a cut-off file as a shorter one, and says so only in its log. Long tags can
-    # crowd the samples' chunk out of the log, and the whole file's size must then stand for it.
-    chunk = "data" if re.search(r"^data *:", sound.extra_info, re.MULTILINE) else "RIFF"
-    sizes = re.search(rf"^{chunk} *: (\d+) \(should be (\d+)\)", sound.extra_info, re.MULTILINE)
-    if sizes and int(sizes[2]) < int(sizes[1]) < UNKNOWN_WAV_SIZE:
-        raise BadAudio(f"truncated: {sizes[2]} of {sizes[1]} bytes are there")
-    if sound.format == "RF64" and "does not match" in sound.extra_info:
-        raise BadAudio("truncated: it holds fewer samples than its header says")
-    if sound.format == "OGG" and re.search("lacks an end-of-stream|Junk after", sound.extra_info):
-        raise BadAudio("truncated: the Ogg stream has no end")
-    if sound.frames == 0:
-        raise BadAudio("empty: the file holds no samples")
-    if sound.frames > MAX_HOURS * 3600 * sound.samplerate:
-        raise BadAudio(f"too long, or of unknown length: the limit is {MAX_HOURS} hours")
-    if sound.frames * sound.channels > MAX_SAMPLES:
-        raise BadAudio(f"too large: the limit is {MAX_SAMPLES:,} samples; export it as 16 kHz mono")
-    return Header(sound.samplerate, sound.frames, sound.channels, f"{sound.format} {sound.subtype}")
-
-
-def _mp3_counts_its_frames(source: Source) -> bool:
-    """Without a Xing or Info tag, an MP3's declared length is only an estimate."""
-    with _open_bytes(source) as stream:
-        start = stream.read(10)
-        if start.startswith(b"ID3"):  # the tag's size, at seven bits a byte; cover art is large
-            stream.seek(sum(byte << 7 * i for i, byte in enumerate(reversed(start[6:]))), 1)
-        else:
-            stream.seek(0)
-        return re.search(rb"\0{4}(Xing|Info)\0{3}", stream.read(65_536)) is not None

@@ -9,29 +9,29 @@ import numpy as np
 import pandas as pd
 
 from voxaudit.audio.clean import clean
-from voxaudit.audio.decode import BadAudio, cut, decode, require_usable, resample, to_mono
-from voxaudit.audio.source import Source
+from voxaudit.audio.decode import decode, resample, usable_signal
+from voxaudit.audio.source import BadAudio, Source
 from voxaudit.audio.store import SAMPLE_TYPE
 from voxaudit.job import progress
 
 INDEX_COLUMNS = [
     *("recording", "start", "samples", "fault"),
-    *("sample_rate", "channels", "codec", "level_db", "digest"),
+    *("sample_rate", "channels", "codec", "level_db", "digest", "warnings"),
 ]
 
 
 def prepare(source: Source, settings: Mapping[str, Any]) -> tuple[np.ndarray, dict[str, Any]]:
     """A recording's prepared samples, and its recording conditions before any cleaning."""
     frames, header = decode(source)
-    kept = cut(to_mono(frames), header.rate, source.intervals)
+    kept, warnings = usable_signal(frames, header.rate, source.intervals)
     del frames
-    require_usable(kept, header.rate)
     conditions = {
         "sample_rate": header.rate,
         "channels": header.channels,
         "codec": header.codec,
         "level_db": round(10 * float(np.log10(np.mean(np.square(kept), dtype=np.float64))), 2),
         "digest": hashlib.sha256(kept.data).hexdigest()[:16],
+        "warnings": "|".join([*header.warnings, *warnings]),
     }
     return clean(resample(kept, header.rate), settings), conditions
 

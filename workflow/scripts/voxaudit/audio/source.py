@@ -7,6 +7,10 @@ from voxaudit.audio.intervals import Interval
 SAMPLE_RATE = 16_000
 
 
+class BadAudio(Exception):
+    """Audio that cannot be used. The message is the cause, without the file's name."""
+
+
 @dataclass(frozen=True)
 class Source:
     path: str

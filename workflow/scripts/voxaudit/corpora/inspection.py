@@ -13,14 +13,14 @@ import pandas as pd
 
 from voxaudit.audio import decode
 from voxaudit.audio.intervals import sample_ranges
-from voxaudit.audio.source import Source
+from voxaudit.audio.source import BadAudio, Source
+from voxaudit.audio.stream import read_stream
 from voxaudit.corpora.formats import FORMATS
 from voxaudit.corpora.model import Corpus, Problem
 from voxaudit.errors import InputError
 
-# Longer files are judged by their header, so that a check of hours of interviews stays quick.
+# Of a longer file only the length is taken, so that a check of hours of interviews stays quick.
 DECODE_UP_TO_SECONDS = 300
-CLIPPED_SHARE = 0.001
 PAST_THE_END_SECONDS = 0.1
 
 
@@ -46,11 +46,15 @@ def read_corpus(settings: Mapping[str, Any], threads: int = 1) -> tuple[Corpus, 
     with ThreadPoolExecutor(threads) as pool:
         found = dict(zip(corpus.sources, pool.map(inspect, corpus.sources.values()), strict=True))
 
-    problems = list(corpus.problems)
+    problems = [
+        Problem("warning", corpus.sources[recording].file, recording, warning)
+        for recording, findings in found.items()
+        for warning in findings.warnings
+    ]
+    problems += corpus.problems
     first_with: dict[str, str] = {}
     for recording, findings in found.items():
         source = corpus.sources[recording]
-        problems += [Problem("warning", source.file, recording, w) for w in findings.warnings]
         if findings.error:
             problems.append(Problem("error", source.file, recording, findings.error))
         elif (twin := first_with.setdefault(findings.digest, recording)) != recording:
@@ -68,12 +72,9 @@ def read_corpus(settings: Mapping[str, Any], threads: int = 1) -> tuple[Corpus, 
 def inspect(source: Source) -> Findings:
     findings = Findings()
     try:
-        header = decode.read_header(source)
-        length, frames = header.frames, None
-        if length <= DECODE_UP_TO_SECONDS * header.rate:
-            frames, _ = decode.decode(source)
-            length = len(frames)
-        duration = length / header.rate
+        frames, header = read_stream(source, DECODE_UP_TO_SECONDS)
+        findings.warnings += header.warnings
+        duration = header.frames / header.rate
         intervals = [(0.0, duration)] if source.intervals is None else source.intervals
         last = max((stop for _, stop in intervals), default=0)
         if last > duration + PAST_THE_END_SECONDS:
@@ -81,16 +82,13 @@ def inspect(source: Source) -> Findings:
                 f"times past the end of the audio: the transcript runs to {last:.1f} s and the "
                 f"audio to {duration:.1f} s; check that they belong together"
             )
-        ranges = sample_ranges(intervals, header.rate, length)
+        ranges = sample_ranges(intervals, header.rate, header.frames)
         findings.seconds = sum(stop - start for start, stop in ranges) / header.rate
         decode.require_length(findings.seconds)
         if frames is not None:
-            kept = decode.cut(frames, header.rate, source.intervals)
-            decode.require_usable(decode.to_mono(kept), header.rate)
-            if (share := decode.clipped_share(kept)) > CLIPPED_SHARE:
-                findings.warnings.append(f"clipping: {share:.1%} of samples are at full scale")
+            findings.warnings += decode.usable_signal(frames, header.rate, source.intervals)[1]
         findings.digest = _content_digest(source)
-    except decode.BadAudio as fault:
+    except BadAudio as fault:
         findings.error = str(fault)
     return findings
 

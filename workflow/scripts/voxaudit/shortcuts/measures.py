@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.ndimage import binary_erosion
 
-from voxaudit.audio.decode import cut, decode, resample, to_mono
+from voxaudit.audio.decode import decode, kept_signal, resample
 from voxaudit.audio.source import SAMPLE_RATE, Source
 
 FRAME = 512
@@ -20,16 +20,14 @@ def side_measures(source: Source, stored: np.ndarray) -> dict[str, float]:
     Pauses are found before cleaning, and the same frames are read from the `stored` audio.
     """
     frames, header = decode(source)
-    mono = to_mono(frames)
-    del frames
-    raw = _frames(resample(cut(mono, header.rate, source.intervals), header.rate))
+    raw = _frames(resample(kept_signal(frames, header.rate, source.intervals), header.rate))
     pauses = pause_frames(raw)
     probes = {
         "pauses_raw": spectrum(raw[pauses]),
         "pauses_clean": spectrum(_frames(stored)[pauses]),
     }
     if source.interviewer:
-        other = _frames(resample(cut(mono, header.rate, source.interviewer), header.rate))
+        other = _frames(resample(kept_signal(frames, header.rate, source.interviewer), header.rate))
         if len(voice := spectrum(other)):
             amounts = np.log([len(other), len(source.interviewer)])
             probes["interviewer"] = np.concatenate([voice, amounts])
