@@ -4,6 +4,7 @@ import pytest
 from scipy.stats import norm, special_ortho_group
 from sklearn.metrics import roc_curve
 
+from voxaudit.nusd.leakage import leakage_table
 from voxaudit.privacy.attacks import attack_table
 from voxaudit.privacy.enrolment import split_pieces
 from voxaudit.privacy.identification import linear_probe, nonlinear_probe, paper_probe
@@ -32,7 +33,7 @@ def voices(speakers=24, each=10, identity=1.0, gender=0.0, dimensions=16, seed=0
 def test_every_attack_finds_a_planted_leak():
     table = attack_table(*voices(gender=6)).set_index("attack")
     assert (table["verdict"] == "leaks").all()
-    assert table["chance"].tolist() == [1 / 24, 1 / 24, 0.5, 0.5]
+    assert table["chance"].tolist() == [1 / 12, 1 / 12, 0.5, 0.5]
     assert ((table["low"] <= table["value"]) & (table["value"] <= table["high"])).all()
     assert table["shared_recording"].tolist() == [24, 24, 24, 0]
 
@@ -40,6 +41,40 @@ def test_every_attack_finds_a_planted_leak():
 def test_noise_leaks_nothing():
     table = attack_table(*voices(identity=0))
     assert (table["verdict"] == "not shown").all()
+
+
+@pytest.mark.parametrize("known", [1, 0.5, 0], ids=["known", "half known", "unknown"])
+def test_gender_alone_never_passes_for_identity(known):
+    tables = []
+    for seed in range(8):
+        embeddings, pieces = voices(speakers=40, identity=0, gender=8, dimensions=2, seed=seed)
+        pieces["gender"] = pieces["gender"].where(pieces.index < known * len(pieces))
+        tables.append(leakage_table({"baseline": embeddings[None]}, pieces))
+    leaks = pd.concat(tables).query("verdict == 'leaks'")["attack"].tolist()
+    assert leaks == ["gender"] * 8 * bool(known)
+
+
+def test_with_gender_alone_the_attackers_score_what_the_table_says_it_gives():
+    embeddings, pieces = voices(speakers=40, each=40, identity=0, gender=30, dimensions=8)
+    for genders in (pieces["gender"], None):
+        table = attack_table(embeddings, pieces.assign(gender=genders))[:3]
+        np.testing.assert_allclose(table["value"], table["gender_alone"], rtol=0.3)
+    assert table["gender_alone"].tolist() == pytest.approx([2 / 40, 2 / 40, 9 / 28])
+
+
+def test_a_real_leak_shows_without_genders_and_beside_a_rare_one():
+    embeddings, pieces = voices()
+    rare = pieces["gender"].mask(pieces["speaker"] == "0", "other").mask(pieces.index >= 220, "x")
+    for genders, speakers in ((None, 24), (rare, 23)):
+        table = attack_table(embeddings, pieces.assign(gender=genders))[:3]
+        assert set(zip(table["verdict"], table["speakers"], strict=True)) == {("leaks", speakers)}
+
+
+def test_the_papers_probe_takes_a_narrowed_embedding():
+    embeddings, pieces = voices(identity=2)
+    narrowed = paper_probe(embeddings[:, :12], pieces, fitted_on=embeddings)
+    zeroed = paper_probe(embeddings * (np.arange(16) < 12), pieces, fitted_on=embeddings)
+    np.testing.assert_array_equal(narrowed.scores, zeroed.scores)
 
 
 def test_identity_alone_does_not_give_gender_away():
@@ -93,7 +128,7 @@ def test_enrolment_and_test_share_a_recording_only_where_they_must():
 
 def test_a_large_cohort_is_sampled_and_chance_follows():
     outcome = linear_probe(*voices(speakers=320, each=2, identity=9))
-    assert (len(outcome.scores), outcome.chance, outcome.scores.mean()) == (300, 1 / 300, 1)
+    assert (len(outcome.scores), outcome.chance, outcome.scores.mean()) == (300, 2 / 300, 1)
 
 
 def test_attacks_without_enough_audio_are_skipped_with_the_reason():

@@ -27,6 +27,7 @@ PROBES = {
     "sid_chance": ("paper_probe", "chance"),
     "sid_speakers": ("paper_probe", "speakers"),
     "sid_skipped": ("paper_probe", "skipped"),
+    "sid_linear_chance": ("linear_probe", "chance"),
 }
 COUNTS = ["parameters", "dev_speakers", "dev_positive", "test_speakers", "sid_speakers"]
 

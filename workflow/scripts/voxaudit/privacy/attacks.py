@@ -29,7 +29,7 @@ ATTACKS = {
 }
 COLUMNS = [
     *("attack", "metric", "value", "low", "high", "chance", "verdict"),
-    *("speakers", "trials", "shared_recording", "skipped"),
+    *("speakers", "trials", "shared_recording", "skipped", "gender_alone"),
 ]
 
 
@@ -37,9 +37,10 @@ def attack_table(embeddings: np.ndarray, pieces: pd.DataFrame) -> pd.DataFrame:
     """A row for each attack, with its 95% interval over speakers and its chance level.
 
     `embeddings` is (pieces, dimensions), or (models, pieces, dimensions) for the mean over models.
-    `verdict` is `leaks` where the whole interval beats chance, else `not shown`, or `skipped` with
-    the reason in `skipped`. `shared_recording` counts the speakers who had to be enrolled and
-    tested on different parts of one recording, which helps the attacker.
+    `verdict` is `leaks` where the whole interval beats chance and, for identity, what
+    `gender_alone` could give. Else it is `not shown`, or `skipped` with the reason in `skipped`.
+    `shared_recording` counts the speakers who had to be enrolled and tested on different parts of
+    one recording, which helps the attacker.
     """
     results = {name: attempt(attack, embeddings, pieces) for name, attack in ATTACKS.items()}
     rows = [describe(name, ATTACKS[name].metric, result) for name, result in results.items()]
@@ -66,7 +67,8 @@ def describe(name: str, metric: str, result: Outcome | TooLittleData) -> Mapping
         counts = {"speakers": 0, "trials": 0, "shared_recording": 0}
         return {**row, **counts, "verdict": "skipped", "skipped": str(result)}
     low, high = interval(result)
-    leaks = high < result.chance if metric == "eer" else low > result.chance
+    bar = result.chance if result.gender_alone is None else result.gender_alone
+    leaks = high < bar if metric == "eer" else low > bar
     return {
         **row,
         "value": float(result.scores.mean()),
@@ -78,4 +80,5 @@ def describe(name: str, metric: str, result: Outcome | TooLittleData) -> Mapping
         "trials": result.trials,
         "shared_recording": result.shared_recording,
         "skipped": "",
+        "gender_alone": result.gender_alone,
     }

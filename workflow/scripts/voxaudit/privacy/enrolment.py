@@ -7,6 +7,8 @@ import pandas as pd
 
 from voxaudit.privacy.outcome import TooLittleData
 
+UNKNOWN = ""
+
 
 @dataclass(frozen=True)
 class Enrolment:
@@ -18,24 +20,35 @@ class Enrolment:
     test_speaker: np.ndarray
     speakers: int
     shared_recording: int
+    genders: np.ndarray | None = None  # each speaker's, or `UNKNOWN`
+
+    def groups(self) -> dict[str, np.ndarray]:
+        """The speakers of each gender."""
+        genders = np.full(self.speakers, UNKNOWN) if self.genders is None else self.genders
+        return {gender: np.flatnonzero(genders == gender) for gender in dict.fromkeys(genders)}
 
 
 def split_pieces(pieces: pd.DataFrame, fewest: int, most: int | None = None) -> Enrolment:
     """Enrol on the first half of a speaker's recordings and test on the rest.
 
     A speaker with one recording is enrolled on its earlier pieces and tested on its later ones.
-    One with a single piece takes no part. Of more than `most` speakers, a fixed sample is taken.
+    One with a single piece takes no part, nor does the only one of a gender. Of more than `most`
+    speakers, a fixed sample is taken.
     """
     speakers = [r for r in pieces.groupby("speaker", sort=False).indices.values() if len(r) > 1]
-    if len(speakers) < fewest:
+    sample = np.sort(np.random.default_rng(0).permutation(len(speakers))[:most])
+    stated = pieces.reindex(columns=["gender"])["gender"]
+    genders = pd.Series([_gender(stated.iloc[speakers[i]]) for i in sample], sample, dtype=object)
+    genders = genders[genders.duplicated(keep=False)]
+    if len(genders) < fewest:
         raise TooLittleData(
-            f"needs {fewest} speakers with two or more pieces of audio, "
-            f"and there are {len(speakers)}"
+            f"needs {fewest} speakers with two or more pieces of audio and another of their "
+            f"gender, and there are {len(genders)}"
         )
     recordings, _ = pd.factorize(pieces["recording"])
     order = pieces["order"].to_numpy()
     enrol, test, shared = [], [], 0
-    for chosen in np.sort(np.random.default_rng(0).permutation(len(speakers))[:most]):
+    for chosen in genders.index:
         rows = speakers[chosen]
         rows = rows[np.lexsort((order[rows], recordings[rows]))]
         _, starts = np.unique(recordings[rows], return_index=True)
@@ -47,4 +60,9 @@ def split_pieces(pieces: pd.DataFrame, fewest: int, most: int | None = None) -> 
     def numbered(groups: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         return np.concatenate(groups), np.repeat(np.arange(len(groups)), list(map(len, groups)))
 
-    return Enrolment(*numbered(enrol), *numbered(test), len(enrol), shared)
+    return Enrolment(*numbered(enrol), *numbered(test), len(enrol), shared, genders.to_numpy())
+
+
+def _gender(stated: pd.Series) -> str:
+    values = stated.dropna().unique()
+    return str(values[0]) if len(values) == 1 else UNKNOWN

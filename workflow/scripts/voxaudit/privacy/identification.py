@@ -1,13 +1,18 @@
-"""Closed-set speaker identification: which of the enrolled speakers said this piece?"""
+"""Closed-set speaker identification: which of the enrolled speakers said this piece?
+
+Our attackers choose among the speakers of the same gender, or gender would pass for identity.
+"""
 
 import warnings
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.svm import SVC
 
-from voxaudit.privacy.enrolment import Enrolment, split_pieces
+from voxaudit.privacy.enrolment import UNKNOWN, Enrolment, split_pieces
 from voxaudit.privacy.outcome import DEPENDENCE, Outcome
 from voxaudit.privacy.whitening import fit_whitening, speaker_means
 
@@ -15,19 +20,18 @@ FEWEST_SPEAKERS = 4
 # An SVC fits every pair of speakers, so of a larger cohort a sample this large is attacked.
 MOST_SPEAKERS = 300
 
+# From the enrolment pieces, their speakers and the test pieces, to a speaker for each test piece.
+Guesser = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+
 
 def linear_probe(embeddings: np.ndarray, pieces: pd.DataFrame) -> Outcome:
     """A shrunken linear discriminant: the nearest speaker's mean in the whitened space."""
-    split, enrol, test = _whitened(embeddings, pieces)
-    return _accuracy(
-        pairwise_distances_argmin(test, speaker_means(enrol, split.enrol_speaker)), split
-    )
+    return _within_gender(_nearest_mean, embeddings, pieces)
 
 
 def nonlinear_probe(embeddings: np.ndarray, pieces: pd.DataFrame) -> Outcome:
     """An RBF support vector classifier in the whitened space."""
-    split, enrol, test = _whitened(embeddings, pieces)
-    return _support_vectors(SVC(C=10), enrol, test, split)
+    return _within_gender(partial(_support_vectors, penalty=10), embeddings, pieces)
 
 
 def paper_probe(
@@ -35,32 +39,46 @@ def paper_probe(
 ) -> Outcome:
     """The NUSD paper's probe: a default SVC, fitted on another model's embeddings of the pieces.
 
-    Any change of coordinates defeats it. Without `fitted_on` it is refitted on `embeddings`.
+    Any change of coordinates defeats it. Without `fitted_on` it is refitted on `embeddings`. As in
+    the paper, it chooses among all speakers.
     """
     split = split_pieces(pieces, FEWEST_SPEAKERS, MOST_SPEAKERS)
     known = embeddings if fitted_on is None else fitted_on
-    return _support_vectors(SVC(), known[split.enrol], embeddings[split.test], split)
+    # A narrowed embedding is the whole one with zeros at its end.
+    test = np.pad(embeddings[split.test], [(0, 0), (0, known.shape[1] - embeddings.shape[1])])
+    guesses = _support_vectors(known[split.enrol], split.enrol_speaker, test)
+    return _accuracy(guesses, split, chance=1 / split.speakers)
 
 
-def _whitened(
-    embeddings: np.ndarray, pieces: pd.DataFrame
-) -> tuple[Enrolment, np.ndarray, np.ndarray]:
+def _within_gender(guess: Guesser, embeddings: np.ndarray, pieces: pd.DataFrame) -> Outcome:
     split = split_pieces(pieces, FEWEST_SPEAKERS, MOST_SPEAKERS)
     whiten = fit_whitening(embeddings[split.enrol], split.enrol_speaker)
-    return split, whiten(embeddings[split.enrol]), whiten(embeddings[split.test])
+    enrol, test = whiten(embeddings[split.enrol]), whiten(embeddings[split.test])
+    guesses, groups = np.empty(len(test), int), split.groups()
+    for members in groups.values():
+        known, tested = np.isin(split.enrol_speaker, members), np.isin(split.test_speaker, members)
+        guesses[tested] = guess(enrol[known], split.enrol_speaker[known], test[tested])
+    return _accuracy(guesses, split, chance=len(groups) / split.speakers)
 
 
-def _support_vectors(model: SVC, enrol: np.ndarray, test: np.ndarray, split: Enrolment) -> Outcome:
+def _nearest_mean(enrol: np.ndarray, speakers: np.ndarray, test: np.ndarray) -> np.ndarray:
+    return np.unique(speakers)[pairwise_distances_argmin(test, speaker_means(enrol, speakers))]
+
+
+def _support_vectors(
+    enrol: np.ndarray, speakers: np.ndarray, test: np.ndarray, penalty: float = 1
+) -> np.ndarray:
     with warnings.catch_warnings():
         # Few pieces for each of many speakers is the task, not a regression in disguise.
         warnings.filterwarnings("ignore", "The number of unique classes")
-        model.fit(enrol, split.enrol_speaker)
-    return _accuracy(model.predict(test), split)
+        return SVC(C=penalty).fit(enrol, speakers).predict(test)
 
 
-def _accuracy(guesses: np.ndarray, split: Enrolment) -> Outcome:
-    """Every speaker weighs the same, so chance is 1 / speakers however much each one spoke."""
-    truth = split.test_speaker
+def _accuracy(guesses: np.ndarray, split: Enrolment, chance: float) -> Outcome:
+    """Every speaker weighs the same, however much each one spoke."""
+    truth, groups = split.test_speaker, split.groups()
     accuracy = np.bincount(truth, weights=guesses == truth) / np.bincount(truth)
     scores = accuracy.mean() + DEPENDENCE * (accuracy - accuracy.mean())
-    return Outcome(scores, 1 / split.speakers, len(truth), split.shared_recording)
+    # Guessing gets one speaker of each gender right, and those of unknown gender may be of two.
+    gender_alone = (len(groups) + (UNKNOWN in groups)) / split.speakers
+    return Outcome(scores, chance, len(truth), split.shared_recording, gender_alone)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics.pairwise import cosine_similarity
 
-from voxaudit.privacy.enrolment import split_pieces
+from voxaudit.privacy.enrolment import UNKNOWN, split_pieces
 from voxaudit.privacy.outcome import Outcome
 from voxaudit.privacy.whitening import fit_whitening, speaker_means
 
@@ -14,22 +14,38 @@ LARGEST_FOLD = 64
 
 
 def verification(embeddings: np.ndarray, pieces: pd.DataFrame) -> Outcome:
-    """The equal error rate of cosine scoring, with the whitening fitted on other speakers."""
+    """The equal error rate of cosine scoring, against impostors of the speaker's own gender.
+
+    The whitening is fitted on other speakers.
+    """
     split = split_pieces(pieces, FEWEST_SPEAKERS)
-    folds = max(2, -(-split.speakers // LARGEST_FOLD))
-    fold_of = np.random.default_rng(0).permutation(split.speakers) % folds
     rows = np.concatenate([split.enrol, split.test])
     speakers = np.concatenate([split.enrol_speaker, split.test_speaker])
-    scores = np.empty(split.speakers)
-    for fold in range(folds):
-        others = fold_of[speakers] != fold
-        whiten = fit_whitening(embeddings[rows[others]], speakers[others])
-        enrol, test = fold_of[split.enrol_speaker] == fold, fold_of[split.test_speaker] == fold
-        voices = speaker_means(whiten(embeddings[split.enrol[enrol]]), split.enrol_speaker[enrol])
-        similarity = cosine_similarity(whiten(embeddings[split.test[test]]), voices)
-        _, truth = np.unique(split.test_speaker[test], return_inverse=True)
-        scores[fold_of == fold] = speaker_errors(similarity, truth)
-    return Outcome(scores, 0.5, len(split.test), split.shared_recording)
+    scores, by_gender = np.empty(split.speakers), np.full(split.speakers, 0.5)
+    for gender, members in split.groups().items():
+        folds = max(min(2, len(members) // 2), -(-len(members) // LARGEST_FOLD))
+        fold_of = np.random.default_rng(0).permutation(len(members)) % folds
+        for fold in (members[fold_of == number] for number in range(folds)):
+            others = ~np.isin(speakers, fold)
+            whiten = fit_whitening(embeddings[rows[others]], speakers[others])
+            # Angles are taken from this gender's centre, or all its voices would point one way.
+            alike = rows[others & np.isin(speakers, members)]
+            centre = whiten(embeddings[alike]).mean(axis=0) if len(alike) else 0
+            enrol, test = np.isin(split.enrol_speaker, fold), np.isin(split.test_speaker, fold)
+            known = whiten(embeddings[split.enrol[enrol]]) - centre
+            voices = speaker_means(known, split.enrol_speaker[enrol])
+            similarity = cosine_similarity(whiten(embeddings[split.test[test]]) - centre, voices)
+            truth = np.searchsorted(fold, split.test_speaker[test])
+            scores[fold] = speaker_errors(similarity, truth)
+            if gender == UNKNOWN:
+                by_gender[fold] = _error_of_gender_alone(len(fold))
+    return Outcome(scores, 0.5, len(split.test), split.shared_recording, float(by_gender.mean()))
+
+
+def _error_of_gender_alone(speakers: int) -> float:
+    """The EER of rejecting the other gender and guessing at the rest, if half are of each."""
+    alike = (speakers / 2 - 1) / (speakers - 1)
+    return alike / (1 + alike)
 
 
 def speaker_errors(similarity: np.ndarray, truth: np.ndarray) -> np.ndarray:

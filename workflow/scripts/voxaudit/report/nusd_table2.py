@@ -51,8 +51,8 @@ def _checks(ours: pd.DataFrame) -> Display:
         "SID, paper": ours["sid_paper"].map(percent),
         "Reseeded": ours["sid_reseeded"].map(percent),
         "Refitted": ours["sid_refitted"].map(percent),
-        "Linear": ours["sid_linear"].map(percent),
         "Chance": ours["sid_chance"].map(percent),
+        "Linear": ours["sid_linear"].map(percent),
     }
     test = "There is no labelled test set with both classes."
     if pd.notna(first["test_speakers"]):
@@ -62,7 +62,8 @@ def _checks(ours: pd.DataFrame) -> Display:
         probes = (
             f"The probes tell {first['sid_speakers']} unseen speakers apart. Reseeded: the paper's "
             "probe on a baseline of another seed, which protects nobody. Refitted: the same probe, "
-            "fitted on this row's embeddings. Linear: a refitted linear discriminant."
+            "fitted on this row's embeddings. Linear: a refitted linear discriminant, among "
+            f"speakers of one gender, for which chance is {percent(first['sid_linear_chance'])}."
         )
     caption = "Beside Table 2: F1-AVG with 95% intervals, and speaker identification in percent."
     return Display(caption, pd.DataFrame(cells), f"{test} {probes}")
