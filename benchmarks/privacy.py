@@ -1,8 +1,7 @@
 """Can an embedding keep its label and lose its speaker, against an attacker who refits?
 
 The target: at most half of the attacker's accuracy above chance is left, on unseen speakers, for
-at most 3 points of macro F1. Runs are kept under --out, so a stopped experiment resumes; empty
-that folder after a change to the training code or to the number of segments.
+at most 3 points of macro F1. Runs are kept under --out, so a stopped experiment resumes.
 """
 
 import argparse
@@ -30,7 +29,7 @@ MOST_LEAK_LEFT, MOST_F1_LOST = 0.5, 0.03
 EXTRACTION = dict.fromkeys(["stem", "block1", "block2", "block3"], 1)
 
 Setting = dict[str, Any]
-# Settings are the keys of `nusd.variants`, but for the last two approaches.
+# Settings are the keys of `nusd.variants`.
 APPROACHES: dict[str, list[Setting]] = {
     "baseline": [{}],
     "loss maximisation": [{"objective": "maximise", "lambda": 0.03}],
@@ -81,7 +80,8 @@ def measure(folds: Sequence[Sequence[Embedded]]) -> Result:
     for name, probe in probes.items():
         parts = [pooled([probe(r.vectors.astype(float), r.pieces) for r in s]) for s in folds]
         scores = np.concatenate([part.scores for part in parts])
-        attacks[name] = replace(parts[0], scores=scores, chance=len(parts) / len(scores))
+        chance = sum(part.chance * len(part.scores) for part in parts) / len(scores)
+        attacks[name] = replace(parts[0], scores=scores, chance=chance)
     return Result(decisions.assign(predicted=decide(decisions["vote"].to_numpy())), attacks)
 
 

@@ -7,16 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import torch
-from sklearn.decomposition import PCA
-from sklearn.linear_model import LogisticRegression
 
 from voxaudit.audio.prepare import prepare
-from voxaudit.code_digest import digest
+from voxaudit.code_digest import code_digest, digest
 from voxaudit.corpora.inspection import read_corpus
 from voxaudit.corpora.problems import require_acceptable
 from voxaudit.corpora.recordings import labels
 from voxaudit.nusd import sampling, sweep
 from voxaudit.nusd.catalogue import MODELS
+from voxaudit.nusd.protection import fit_protection
 from voxaudit.nusd.training import Cohort, Recipe, Trainer
 from voxaudit.nusd.weights import layer_vectors
 from voxaudit.stats.folds import speaker_folds
@@ -45,7 +44,7 @@ class Embedded(NamedTuple):
 class Experiment:
     """In rotation r, fold r is reported, the next chooses settings, and the other two train."""
 
-    people: pd.DataFrame  # recording, speaker, truth and fold
+    people: pd.DataFrame  # recording, speaker, gender, truth and fold
     audio: dict[str, np.ndarray]
     cache: Path
 
@@ -54,13 +53,13 @@ class Experiment:
         settings = {"corpus": {"format": "manifest", "path": str(manifest), "label": label}}
         corpus, digests = read_corpus(settings)
         require_acceptable("nusd", len(corpus.recordings), corpus.problems, exclude=False)
-        people = corpus.recordings[["recording", "speaker"]].assign(
+        people = corpus.recordings[["recording", "speaker", "gender"]].assign(
             truth=labels(corpus.recordings, label), fold=0
         )
         for fold in speaker_folds(people["speaker"], people["truth"], folds=FOLDS, repeats=1):
             people.iloc[fold.test, -1] = fold.fold
         audio = {name: prepare(source, {})[0] for name, source in corpus.sources.items()}
-        cache = cache / digest([people.to_dict("list"), digests, RECIPE])
+        cache = cache / digest([people.to_dict("list"), digests, code_digest(Path(__file__))])
         cache.mkdir(parents=True, exist_ok=True)
         return cls(people.reset_index(drop=True), audio, cache)
 
@@ -72,14 +71,14 @@ class Experiment:
         """One role's segments under a setting. `components` and `noise` follow the baseline."""
         after = {key: setting[key] for key in ("components", "noise") if key in setting}
         run = self._run({} if after else setting, rotation, seed)
-        pieces = self.people.iloc[run["rows"]].assign(order=run["order"], gender=None)
+        pieces = self.people.iloc[run["rows"]].assign(order=run["order"])
         roles = self.roles(rotation)[run["rows"]]
         vectors, votes = run["vectors"], run["votes"]
         if after:
-            training = roles == "train"
-            vectors = _degraded(vectors, training, seed, **after)
-            head = LogisticRegression(class_weight="balanced", max_iter=1000)
-            votes = head.fit(vectors[training], pieces["truth"][training]).predict(vectors)
+            training = (torch.from_numpy(run[name]) for name in ("training", "labels"))
+            protection = fit_protection(next(training), next(training), seed, **after)
+            released = protection.releaser()(torch.from_numpy(vectors))
+            vectors, votes = released.numpy(), (protection.logits(released) > 0).int().numpy()
         chosen = roles == role
         return Embedded(pieces[chosen].reset_index(drop=True), vectors[chosen], votes[chosen])
 
@@ -112,8 +111,7 @@ class Experiment:
         spans = sampling.probe_spans(
             speakers.tolist(), cutter.lengths, cutter.segment, SEGMENTS_PER_SPEAKER
         )
-        if setting:  # only what follows the baseline is fitted on training speakers' embeddings
-            spans = spans[roles[spans[:, 0]] != "train"]
+        spans = spans[roles[spans[:, 0]] != "train"]
         vectors = layer_vectors(network, cutter.batches(spans))["embedding"]
         padded = np.pad(vectors, [(0, 0), (0, network.embedding_size - vectors.shape[1])])
         with torch.inference_mode():
@@ -123,14 +121,6 @@ class Experiment:
             "order": spans[:, 1] // cutter.segment,
             "vectors": vectors,
             "votes": votes.astype(int),
+            "training": trainer.training_embeddings().numpy(),
+            "labels": trainer.labels.numpy(),
         }
-
-
-def _degraded(
-    vectors: np.ndarray, training: np.ndarray, seed: int, components: int = 0, noise: float = 0
-) -> np.ndarray:
-    """The first principal components, or the vectors with noise of `noise` deviations added."""
-    if components:
-        return PCA(components, svd_solver="full").fit(vectors[training]).transform(vectors)
-    deviation = noise * vectors[training].std(axis=0)
-    return vectors + deviation * np.random.default_rng(seed).standard_normal(vectors.shape)

@@ -91,6 +91,17 @@ properties:
           type: integer
           minimum: 1
           maximum: 128
+        components:
+          description: After training, keep this many principal components of the embedding.
+          type: integer
+          minimum: 1
+          maximum: 128
+        noise:
+          description: >-
+            After training, add Gaussian noise of this many standard deviations to each number of
+            the embedding.
+          type: number
+          minimum: 0
   gpu_graphs:
     description: >-
       On a GPU, keep the segments on the device and run each step as one CUDA graph. It is

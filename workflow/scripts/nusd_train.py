@@ -34,10 +34,9 @@ with job(snakemake):
         (weights_of(trainer.network), output.last_weights, output.last_predictions),
         (progress.selected, output.weights, output.predictions),
     ):
-        trainer.network.load_state_dict(weights)
+        save_file(trainer.finish(weights), weights_file)
         scores = trainer.vote_fractions(held_out)
         write_table(predictions_table(table.iloc[held_out], scores), predictions_file)
-        save_file(weights, weights_file)
     write_table(pd.DataFrame(progress.history), output.history)
     write_json(trainer.facts(), output.facts)
     Path(params.checkpoint).unlink()

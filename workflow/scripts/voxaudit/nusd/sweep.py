@@ -15,6 +15,7 @@ Study = Mapping[str, Any]
 
 BASELINE, USD, RESEEDED = "baseline", "usd", "reseeded"
 DAIC_WOZ_SEGMENTS_PER_CLASS = 468
+PROTECTING_KEYS = ("lambda", "dimensions", "components", "noise")
 HOPS_PER_SECOND, HOP = 31.25, 512
 
 
@@ -33,8 +34,11 @@ def check_sweep(study: Study) -> None:
             raise InputError(f"config: {key}.model: name a raw-audio model of `nusd.models`.")
         require_known(f"{key}.objective", [variant["objective"]], OBJECTIVES)
         require_known(f"{key}.blocks", variant["blocks"], MODELS[model].blocks)
-        if not (variant["lambda"] or any(variant["blocks"].values()) or "dimensions" in variant):
-            raise InputError(f"config: {key}: it is the baseline; set `lambda` or `dimensions`.")
+        if not (any(variant["blocks"].values()) or any(map(variant.get, PROTECTING_KEYS))):
+            keys = ", ".join(f"`{name}`" for name in PROTECTING_KEYS)
+            raise InputError(f"config: {key}: it is the baseline; set one of {keys}.")
+        if variant.get("components", 0) > variant.get("dimensions", math.inf):
+            raise InputError(f"config: {key}.components: it may be at most `dimensions`.")
 
 
 def setting_name(beta: float) -> str:
@@ -103,6 +107,8 @@ def variant_fields(variant: Mapping[str, Any]) -> dict[str, Any]:
         "adversary": objective.adversary,
         "blocks": variant["blocks"],
         "dimensions": variant.get("dimensions"),
+        "components": variant.get("components"),
+        "noise": variant.get("noise", 0),
     }
 
 

@@ -18,6 +18,7 @@ from voxaudit.nusd import objectives, sampling, scoring
 from voxaudit.nusd.checkpoint import Progress, resume, save_checkpoint, weights_of
 from voxaudit.nusd.gradients import block_lambdas, set_gradients
 from voxaudit.nusd.models.base import build_network
+from voxaudit.nusd.protection import fit_protection
 from voxaudit.nusd.segments import SegmentCutter
 
 log = logging.getLogger(__name__)
@@ -43,6 +44,8 @@ class Recipe:
     adversary: bool = False  # whether the speaker head learns to identify speakers
     blocks: dict[str, float] = field(default_factory=dict)  # λs that replace those above
     dimensions: int | None = None  # of the embedding, to keep. None is all.
+    components: int | None = None  # these two are applied after training: see `protection`
+    noise: float = 0
 
 
 @dataclass(frozen=True)
@@ -134,6 +137,23 @@ class Trainer:
                 save_checkpoint(checkpoint, key, self.network, self.optimiser, progress)
             log.info(", ".join(f"{name} {value:.4g}" for name, value in row.items()))
         return progress
+
+    def finish(self, weights: dict[str, Tensor]) -> dict[str, Tensor]:
+        """Take on an epoch's weights and fit any protection to them. It returns what to store."""
+        recipe, network = self.recipe, self.network
+        network.load_state_dict(weights)
+        if not (recipe.components or recipe.noise):
+            return weights
+        network.protection = fit_protection(
+            self.training_embeddings(), self.labels, recipe.seed, recipe.components, recipe.noise
+        )
+        return weights | network.protection.weights()
+
+    @torch.no_grad()
+    def training_embeddings(self) -> Tensor:
+        self.network.eval()
+        batches = (batch.to(self.device) for batch in self.cutter.batches(self.spans))
+        return torch.cat([*map(self.network.kept_embedding, batches)]).cpu()
 
     def run_epoch(self, epoch: int) -> dict[str, float]:
         """Train for an epoch and score the dev set: a row of the history."""

@@ -9,13 +9,16 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from voxaudit.nusd.models.base import Network, build_network
+from voxaudit.nusd.protection import PREFIX, stored_protection
 
 
 def load_encoder(model: str, path: str | Path) -> Network:
     """The network in a weights file, ready to evaluate, with its speaker head discarded."""
     weights: Mapping[str, Tensor] = load_file(path)
     network = build_network(model)
-    network.load_state_dict({k: v for k, v in weights.items() if not k.startswith("speaker_head.")})
+    others = ("speaker_head.", PREFIX)
+    network.load_state_dict({k: v for k, v in weights.items() if not k.startswith(others)})
+    network.protection = stored_protection(weights)
     return network.eval()
 
 
@@ -27,4 +30,6 @@ def layer_vectors(network: Network, batches: Iterable[Tensor]) -> dict[str, np.n
         for layer, values in network.activations(batch).items():
             vectors[layer].append(values.mean(dim=2) if values.ndim == 3 else values.clone())
     vectors["embedding"] = [part[:, network.kept.bool()] for part in vectors["embedding"]]
+    if network.protection:
+        vectors["embedding"] = [*map(network.protection.releaser(), vectors["embedding"])]
     return {layer: torch.cat(parts).numpy() for layer, parts in vectors.items()}

@@ -8,6 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from voxaudit.nusd.protection import Protection
+
 
 class Network(nn.Module):
     """An encoder with a label head and, for disentanglement, a speaker head.
@@ -31,6 +33,9 @@ class Network(nn.Module):
     input_mean: Tensor
     input_std: Tensor
     kept: Tensor  # 1 for each of the embedding's dimensions that is in use
+    protection: Protection | None = (
+        None  # fitted after training, and then in the label head's place
+    )
 
     def __init__(self) -> None:
         super().__init__()
@@ -55,7 +60,13 @@ class Network(nn.Module):
 
     def scorer(self) -> Callable[[Tensor], Tensor]:
         """From segments to the label's logits. For inference mode, until the weights change."""
-        return lambda segments: self(segments)[0]
+        if (protection := self.protection) is None:
+            return lambda segments: self(segments)[0]
+        release = protection.releaser()
+        return lambda segments: protection.logits(release(self.kept_embedding(segments)))
+
+    def kept_embedding(self, segments: Tensor) -> Tensor:
+        return self.activations(segments)["embedding"][:, self.kept.bool()]
 
     def parameter_count(self) -> int:
         return sum(p.numel() for p in self.parameters() if p.requires_grad)

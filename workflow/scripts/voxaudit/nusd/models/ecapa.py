@@ -107,4 +107,5 @@ class EcapaTdnn(Network):
 
     def scorer(self) -> Callable[[Tensor], Tensor]:
         tuned = self.kept.is_cpu and self.kept.dtype == torch.float32 and has_onednn()
-        return tuned_scorer(self) if tuned and not self.training else super().scorer()
+        plain = self.training or self.protection or not tuned
+        return super().scorer() if plain else tuned_scorer(self)
