@@ -2,6 +2,7 @@ PYTHON ?= python3.11
 CORES ?= all
 BIN := .venv/bin
 READY := .venv/.ready
+PINS := workflow/envs/requirements.txt
 # Apptainer and conda, for the tests alone.
 TOOLS := .venv/tools
 # nkululeko, for the benchmarks alone. It needs an older torch.
@@ -10,12 +11,20 @@ BENCH ?= encoder features grid peer training gpu overheads scale encoder_memory
 TAKE_A_CORPUS := encoder features grid peer
 SIF = $(shell $(BIN)/python -c "from voxaudit.deployment import *; print(image_name(Path('workflow/envs')))")
 
-.PHONY: demo install image test lint test-slurm test-cluster bench
+.PHONY: demo install cuda12 image test lint test-slurm test-cluster bench
 
 demo: install
 	$(BIN)/snakemake --cores $(CORES)
 
 install: $(READY) workflow/envs/voxaudit.yaml
+
+# One list of pins serves .venv, conda, the image and the archive, so that list is what changes.
+cuda12:
+	{ grep -Ev '^(cuda-|nvidia-|torch|triton)' $(PINS); grep -v '^#' $(PINS:.txt=-cuda12.txt); } \
+		>$(PINS).new
+	mv $(PINS).new $(PINS)
+	rm -rf .venv
+	$(MAKE) install
 
 image: install
 	workflow/envs/build_image.sh $(SIF)

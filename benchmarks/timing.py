@@ -16,10 +16,13 @@ class Timed:
     answer: Any
 
 
-def race(rivals: Mapping[str, Callable[[], Any]], rounds: int) -> dict[str, Timed]:
+def race(
+    rivals: Mapping[str, Callable[[], Any]], rounds: int, until: float = float("inf")
+) -> dict[str, Timed]:
     """Time each rival once a round, so that a slow spell of the machine falls on all alike.
 
-    Warm them up first, unless start-up is what is being measured.
+    Warm them up first, unless start-up is what is being measured. No round but the first begins
+    if it would end after `until`, on `perf_counter`'s clock.
     """
     seconds: dict[str, list[float]] = {name: [] for name in rivals}
     answers = {}
@@ -28,6 +31,8 @@ def race(rivals: Mapping[str, Callable[[], Any]], rounds: int) -> dict[str, Time
             start = time.perf_counter()
             answers[name] = run()
             seconds[name].append(time.perf_counter() - start)
+        if time.perf_counter() + sum(times[-1] for times in seconds.values()) > until:
+            break
     return {name: Timed(seconds[name], answers[name]) for name in rivals}
 
 

@@ -56,6 +56,8 @@ def small_config(manifest):
 def copy_project(folder, config):
     for part in ("workflow", "slurm", "config"):
         shutil.copytree(ROOT / part, folder / part, ignore=shutil.ignore_patterns("__pycache__"))
+    profile = folder / "slurm" / "config.yaml"  # a job that is given a pretended GPU stops
+    profile.write_text(profile.read_text(encoding="utf-8").replace("gpu: 1", "gpu: 0"), "utf-8")
     for name in ("CITATION.cff", "LICENSE", "Makefile", "hatch_build.py", "pyproject.toml"):
         shutil.copy(ROOT / name, folder)
     (folder / "config" / "config.yaml").write_text(yaml.safe_dump(config), encoding="utf-8")
@@ -77,11 +79,14 @@ def run(project, *command, succeeds=True, **variables):
     return Run(done.returncode, done.stdout)
 
 
-def run_on_slurm(project, *arguments, **variables):
+def run_on_slurm(project, *arguments, succeeds=True, **variables):
     """Run the documented command on a throw-away SLURM, and return its accounts, a row a job."""
-    then_sacct = f'"$@" && sacct --parsable2 --units=M --format={FIELDS} >sacct.txt'
+    then_sacct = (
+        f'"$@"; code=$?; sacct --parsable2 --units=M --format={FIELDS} >sacct.txt; exit $code'
+    )
     command = [SNAKEMAKE, *arguments, *ON_SLURM]
-    run(project, LOCAL_SLURM, "bash", "-c", then_sacct, "bash", *command, **variables)
+    script = ["bash", "-c", then_sacct, "bash"]
+    run(project, LOCAL_SLURM, *script, *command, succeeds=succeeds, **variables)
     return read_accounts((project / "sacct.txt").read_text(encoding="utf-8"))
 
 

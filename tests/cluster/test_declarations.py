@@ -1,11 +1,16 @@
 """What the rules declare, and what a container is shown. These need no cluster."""
 
 import os
+import re
 import shutil
+import tomllib
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
 import yaml
+from packaging.requirements import Requirement
+from packaging.version import Version
 from snakemake.api import ConfigSettings, ResourceSettings, SnakemakeApi
 
 from cluster.projects import GPU_RULES
@@ -70,6 +75,21 @@ def test_conda_has_the_same_pins():
     assert pip["pip"] == pins, "run `make install`"
     assert all("=" in package for package in packages)
     assert all("==" in pin.partition(";")[0] for pin in pins)
+
+
+def test_pip_may_install_no_series_older_than_the_tests_have_seen():
+    tested = defaultdict(list)
+    for name in ("requirements.txt", "requirements-cuda12.txt"):
+        for package, version in re.findall(r"^(\S+)==(\S+)", (ENVS / name).read_text(), re.M):
+            tested[package].append(Version(version))
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    for wanted in map(Requirement, project["dependencies"]):
+        lowest = [Version(part.version) for part in wanted.specifier if part.operator == ">="]
+        assert [v.release[:2] for v in lowest] == [min(tested[wanted.name]).release[:2]], wanted
+        assert all(version in wanted.specifier for version in tested[wanted.name]), wanted
+        if wanted.name == "snakemake":
+            major, minor = max(tested["snakemake"]).release[:2]
+            assert f"{major}.{minor + 1}" not in wanted.specifier
 
 
 def test_a_new_pin_renames_the_image(tmp_path):

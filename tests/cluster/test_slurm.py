@@ -13,6 +13,7 @@ from cluster.projects import (
     run,
     run_on_slurm,
 )
+from workflows import ROOT
 
 pytestmark = pytest.mark.cluster
 
@@ -45,9 +46,9 @@ def test_nothing_is_left_to_do(jobs, project):
     assert "Nothing to be done" in run(project, SNAKEMAKE, *ON_SLURM, "--dry-run").output
 
 
-def test_only_encoding_and_training_ask_for_a_gpu(jobs):
+def test_with_gpu_0_no_job_asks_for_one(jobs):
     assert set(jobs["rule"]) > GPU_RULES
-    assert jobs["gpus"].tolist() == [int(rule in GPU_RULES) for rule in jobs["rule"]]
+    assert jobs["gpus"].sum() == 0
 
 
 def test_threads_reach_slurm(jobs):
@@ -80,22 +81,23 @@ def test_requests_know_the_corpus_size(jobs, config, tmp_path):
     assert (jobs.loc[jobs["rule"] == "nusd_train", "asked_mb"] > int(unsized)).all()
 
 
-@pytest.mark.parametrize(
-    ("edits", "expected"),
-    [
-        ({"# slurm_": "slurm_"}, [["my_account", "cpu", 0], ["my_account", "gpu", 1]]),
-        ({"gpu: 1": "gpu: 0"}, [["root", "cpu", 0], ["root", "cpu", 0]]),
-    ],
-    ids=["account and partitions", "no GPUs"],
-)
-def test_a_site_is_set_in_the_profile(jobs, project, tmp_path, edits, expected):
+def test_the_profile_sets_the_site_and_a_job_stops_on_a_gpu_that_does_not_work(
+    jobs, project, tmp_path
+):
     site = shutil.copytree(project, tmp_path / "site")
-    profile = site / "slurm" / "config.yaml"
-    for old, new in edits.items():
-        profile.write_text(profile.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
+    shipped = (ROOT / "slurm" / "config.yaml").read_text(encoding="utf-8")
+    (site / "slurm" / "config.yaml").write_text(shipped.replace("# slurm_", "slurm_"), "utf-8")
     targets = [
         "results/audit/work/extracted/whole/egemaps/0.npz",
+        "results/audit/work/encoded/whole/wav2vec2/0.npz",
         "results/nusd/runs/depaudionet/usd/1000/history.tsv",
     ]
-    asked = run_on_slurm(site, *targets, "--force").sort_values("rule")
-    assert asked[["Account", "Partition", "gpus"]].to_numpy().tolist() == expected
+    asked = run_on_slurm(site, *targets, "--force", "--retries", "0", succeeds=False)
+    columns = ["rule", "Account", "Partition", "gpus", "State"]
+    assert asked.sort_values("rule")[columns].to_numpy().tolist() == [
+        ["encode", "my_account", "gpu", 1, "FAILED"],
+        ["extract_baseline", "my_account", "cpu", 0, "COMPLETED"],
+        ["nusd_train", "my_account", "gpu", 1, "FAILED"],
+    ]
+    for log in ("audit/features/wav2vec2/whole_0.log", "nusd/train/depaudionet/usd/1000.log"):
+        assert "this job was given a GPU, but" in (site / "logs" / log).read_text(encoding="utf-8")

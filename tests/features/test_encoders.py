@@ -84,6 +84,28 @@ def test_whisper_averages_real_frames_only_and_weighs_its_windows(vowel):
     assert_means(encoder(np.concatenate(halves)), both)
 
 
+def test_whisper_with_a_classification_head_has_no_decoder_and_needs_none(tmp_path, vowel):
+    sizes = {"d_model": 24, "encoder_layers": 2, "decoder_layers": 1, "encoder_ffn_dim": 32}
+    torch.manual_seed(0)
+    whole = transformers.WhisperForAudioClassification(transformers.WhisperConfig(**sizes))
+    preprocessor = transformers.WhisperFeatureExtractor()
+    for part in (whole, preprocessor):
+        part.save_pretrained(tmp_path)
+    inputs = preprocessor(vowel(2), sampling_rate=16_000, return_tensors="pt").input_features
+    states = whole.encoder.eval().requires_grad_(False)(inputs, output_hidden_states=True)
+    assert_means(load(tmp_path)[0](vowel(2)), [state[0, :100] for state in states.hidden_states])
+
+
+def test_xls_rs_top_layer_comes_before_its_last_layer_norm(tmp_path, vowel):
+    """Older versions of transformers put it after."""
+    large = {"do_stable_layer_norm": True, "feat_extract_norm": "layer", **CONVOLUTIONS}
+    network = save(tmp_path, "wav2vec2", transformers.Wav2Vec2FeatureExtractor(), **large)
+    samples, before = vowel(0.7), []
+    network.encoder.layer_norm.register_forward_pre_hook(lambda _, given: before.append(given[0]))
+    network(torch.tensor((samples - samples.mean()) / samples.std())[None])
+    np.testing.assert_allclose(load(tmp_path)[0](samples)["2"], before[0][0].mean(0), atol=1e-4)
+
+
 def test_an_encoder_runs_the_layers_that_it_has(tmp_path):
     transformers.WhisperConfig(encoder_layers=4).save_pretrained(tmp_path)
     study = {"encoders": {"w": str(tmp_path)}, "features": ["w"], "layers": [9, "latent", 4, 0]}

@@ -21,6 +21,7 @@ def test_bad_recordings_fail_together_or_are_left_out_and_counted(tmp_path):
     write_audio(audio / "r002.wav", np.clip(tone(level=2), -1, 1))
     # Past five minutes `check` reads only the header, so this shows in decoding.
     write_audio(audio / "r003.wav", np.zeros(301 * RATE // 4), RATE // 4)
+    write_audio(audio / "r004.wav", np.random.default_rng(0).normal(0, 0.1, 301 * 4000), 4000)
     config, before = small_audit(manifest), snapshot(manifest.parent)
 
     output = run_snakemake(tmp_path / "run", config, "check", succeeds=False).output
@@ -36,6 +37,9 @@ def test_bad_recordings_fail_together_or_are_left_out_and_counted(tmp_path):
     assert "warning: the cohort ill/imbalanced is too small to split" in output
     assert list(read_table(results / "excluded.tsv")["recording"]) == ["r000", "r001"]
     assert list(read_table(results / "decoding_faults.tsv")["recording"]) == ["r003"]
+    assert "recording r004: no voice" in output
+    assert list(read_table(results / "decoding_warnings.tsv")["recording"]) == ["r004"]
+    assert read_table(results / "tables/flow.tsv")["n"].iloc[-1] == 2  # kept with a warning
     features = pd.read_parquet(results / "features/mfcc/all.parquet")
     assert (list(features.index), features.shape[1]) == (["r002", "r004", "r005", "r006"], 40)
     assert read_table(results / "tables/flow.tsv")["n"][:5].tolist() == [7, 1, 1, 1, 4]

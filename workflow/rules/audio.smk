@@ -34,6 +34,7 @@ rule decoding_faults:
         shards=lambda wildcards: shard_plan_file(wildcards.study),
     output:
         faults="results/{study}/decoding_faults.tsv",
+        warnings="results/{study}/decoding_warnings.tsv",
     params:
         exclude=excludes_bad_recordings,
         code=code("decoding_faults.py"),

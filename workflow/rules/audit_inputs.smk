@@ -1,6 +1,7 @@
 """The audit's settings and input functions."""
 
 import re
+from contextlib import suppress
 from dataclasses import asdict
 
 from voxaudit.audit import design
@@ -58,6 +59,21 @@ def encoder_module(wildcards):
 def model_state(wildcards):
     """Changes with the files of a model that is given as a folder."""
     return files_digest(sorted(Path(model_name(wildcards)).glob("*")))
+
+
+def restore_models():
+    """Fetch what the cache has lost, here, since the jobs may have no network.
+
+    No rule does it, or every shard would be encoded again. A job that needs the model says why
+    this failed.
+    """
+    from voxaudit.features.fetch import model_folder
+
+    for name in encoders_in_use():
+        fetched = Path(f"results/audit/work/models/{name}.json")
+        if fetched.exists() and load_json(fetched)["name"] == AUDIT["encoders"][name]:
+            with suppress(InputError):
+                model_folder(load_json(fetched))
 
 
 def encoding_memory(wildcards, attempt):

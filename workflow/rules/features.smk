@@ -64,7 +64,7 @@ rule encode:
         "logs/audit/features/{feature}/{extent}_{shard}.log",
     threads: 8
     resources:
-        gpu=1,
+        gpu=one_gpu,
         mem_mb=encoding_memory,
         runtime=need(10, "audit", hours=20),
     conda:

@@ -91,7 +91,7 @@ rule nusd_train:
         "logs/nusd/train/{model}/{beta}/{seed}.log",
     threads: 1
     resources:
-        gpu=1,
+        gpu=one_gpu,
         mem_mb=need(2500, "nusd", hours=25, longest=10),
         runtime=training_minutes,
     conda:

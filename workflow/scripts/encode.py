@@ -1,16 +1,24 @@
+from functools import partial
+
 from voxaudit.audio.pieces import whole_or_pieces
 from voxaudit.audio.store import AudioStore
+from voxaudit.features.fetch import model_folder
 from voxaudit.features.loading import load_extractor
 from voxaudit.features.shards import write_shard
+from voxaudit.features.trial import encoding_errors
+from voxaudit.gpu.device import job_device, require_agreement
 from voxaudit.job import job, log
 from voxaudit.tables import read_json
 
-with job(snakemake):
+with job(snakemake), job_device(snakemake.resources) as device:
     name, params = snakemake.wildcards.feature, snakemake.params
     model = read_json(snakemake.input.model)
-    encoder = load_extractor(model["module"], model["folder"], params.precision)
+    load = partial(load_extractor, model["module"], model_folder(model))
+    encoder = load(params.precision, device)
     if encoder.precision != params.precision:
         log.warning("%s runs in fp32: this model or device has no %s path.", name, params.precision)
+    if device != "cpu":
+        require_agreement(device, encoding_errors(encoder, partial(load, "fp32", "cpu")))
     write_shard(
         encoder,
         whole_or_pieces(AudioStore([snakemake.input.store]), params.pieces),

@@ -5,14 +5,16 @@ import torch
 from safetensors.torch import save_file
 
 from voxaudit.audio.store import AudioStore
+from voxaudit.gpu.device import job_device, require_agreement
 from voxaudit.job import job, log
 from voxaudit.nusd.checkpoint import weights_of
 from voxaudit.nusd.cohort import predictions_table
 from voxaudit.nusd.resident import ResidentTrainer
 from voxaudit.nusd.training import Cohort, Recipe, Trainer
+from voxaudit.nusd.trial import training_errors
 from voxaudit.tables import read_table, write_json, write_table
 
-with job(snakemake):
+with job(snakemake), job_device(snakemake.resources) as device:
     torch.set_num_threads(snakemake.threads)
     output, params = snakemake.output, snakemake.params
     table = read_table(snakemake.input.cohort).dropna(subset="truth").astype({"truth": int})
@@ -23,10 +25,12 @@ with job(snakemake):
         splits=table["set"].to_numpy(),
         load=AudioStore(snakemake.input.stores).__getitem__,
     )
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    kind = ResidentTrainer if params.gpu_graphs and device == "cuda" else Trainer
-    trainer = kind(Recipe(**params.recipe), cohort, device)
-    log.info("on %s: %s", device, trainer.facts())
+    recipe = Recipe(**params.recipe)
+    kind = ResidentTrainer if params.gpu_graphs and device != "cpu" else Trainer
+    if device != "cpu":
+        require_agreement(device, training_errors(kind, recipe, device))
+    trainer = kind(recipe, cohort, device)
+    log.info("%s", trainer.facts())
     progress = trainer.fit(Path(params.checkpoint), f"{params.code} {kind.__name__}")
 
     held_out = cohort.members("dev", "test")

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from tqdm import tqdm
 
 from voxaudit.errors import InputError
+from voxaudit.gpu.cards import grants_a_gpu
 from voxaudit.stats.errors import UnusableTable
 
 # INFO goes to the rule's log. WARNING and above also reach the terminal.
@@ -33,6 +34,8 @@ def job(snakemake: Any) -> Iterator[None]:
     logging.captureWarnings(True)
     logging.getLogger("py.warnings").handlers = [to_file]
     log.info("started %s %s", snakemake.rule, dict(snakemake.wildcards.items()))
+    if not grants_a_gpu(snakemake.resources):  # a job that has one names its card
+        log.info("device: cpu")
     try:
         yield
     except (InputError, UnusableTable) as error:

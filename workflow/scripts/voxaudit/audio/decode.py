@@ -11,6 +11,8 @@ from voxaudit.audio.stream import Header, read_stream
 from voxaudit.audio.voicing import has_voice
 
 MIN_SECONDS = 0.5
+# `check` takes only the length of a longer file, so that hours of interviews are quick.
+DECODE_UP_TO_SECONDS = 300
 SILENT_PEAK = 1e-4  # three steps of 16-bit audio, so that dither alone counts as silence
 CLIPPED_SHARE = 0.001
 # Channels cancel when their sum has under this share of the power that unrelated ones would give.
@@ -51,7 +53,9 @@ def usable_signal(
     if (channel := sole_channel(frames)) is not None:
         warnings.append(f"channels cancel: only the loudest, channel {channel + 1}, is used")
     if not has_voice(samples, rate):
-        warnings.append("no voice: it has no pitch, so it holds noise, a whisper or aphonia; listen")
+        warnings.append(
+            "no voice: it has no pitch, so it holds noise, a whisper or aphonia; listen"
+        )
     return samples, warnings
 
 

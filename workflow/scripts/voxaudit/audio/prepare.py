@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from voxaudit.audio.clean import clean
-from voxaudit.audio.decode import decode, resample, usable_signal
+from voxaudit.audio.decode import DECODE_UP_TO_SECONDS, decode, resample, usable_signal
 from voxaudit.audio.source import BadAudio, Source
 from voxaudit.audio.store import SAMPLE_TYPE
 from voxaudit.job import progress
 
 INDEX_COLUMNS = [
     *("recording", "start", "samples", "fault"),
-    *("sample_rate", "channels", "codec", "level_db", "digest", "warnings"),
+    *("sample_rate", "channels", "codec", "level_db", "digest", "late_warnings"),
 ]
 
 
@@ -25,13 +25,14 @@ def prepare(source: Source, settings: Mapping[str, Any]) -> tuple[np.ndarray, di
     frames, header = decode(source)
     kept, warnings = usable_signal(frames, header.rate, source.intervals)
     del frames
+    checked = header.frames <= DECODE_UP_TO_SECONDS * header.rate
     conditions = {
         "sample_rate": header.rate,
         "channels": header.channels,
         "codec": header.codec,
         "level_db": round(10 * float(np.log10(np.mean(np.square(kept), dtype=np.float64))), 2),
         "digest": hashlib.sha256(kept.data).hexdigest()[:16],
-        "warnings": "|".join([*header.warnings, *warnings]),
+        "late_warnings": "" if checked else "; ".join(warnings),
     }
     return clean(resample(kept, header.rate), settings), conditions
 

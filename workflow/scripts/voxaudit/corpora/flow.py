@@ -31,5 +31,7 @@ def flow_table(
     rows.append((DUPLICATES, None, (copies.transform("size") > 1).sum()))
     rows.append((ACROSS_SPEAKERS, None, (copies.transform("nunique") > 1).sum()))
     warned = {problem.recording for problem in problems if problem.severity == "warning"}
+    if "late_warnings" in audio_index:
+        warned.update(audio_index.dropna(subset="late_warnings")["recording"])
     rows.append((WARNED, None, len(warned.intersection(recordings.index))))
     return pd.DataFrame(rows, columns=["stage", "reason", "n"])

@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 
 from voxaudit.audio import decode
+from voxaudit.audio.decode import DECODE_UP_TO_SECONDS
 from voxaudit.audio.intervals import sample_ranges
 from voxaudit.audio.source import BadAudio, Source
 from voxaudit.audio.stream import read_stream
@@ -19,8 +20,6 @@ from voxaudit.corpora.formats import FORMATS
 from voxaudit.corpora.model import Corpus, Problem
 from voxaudit.errors import InputError
 
-# Of a longer file only the length is taken, so that a check of hours of interviews stays quick.
-DECODE_UP_TO_SECONDS = 300
 PAST_THE_END_SECONDS = 0.1
 
 

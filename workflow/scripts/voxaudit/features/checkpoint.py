@@ -16,8 +16,11 @@ from voxaudit.features.extractor import SAMPLE_RATE
 UNUSED_WEIGHTS = {"masked_spec_embed"}
 
 
-def load_checkpoint(model: str) -> tuple[Any, Any]:
-    """Return the fp32 network, without any task head, and the preprocessor saved with it."""
+def load_checkpoint(model: str, part: str = "") -> tuple[Any, Any]:
+    """Return the fp32 network, without any task head, and the preprocessor saved with it.
+
+    With `part`, only that module is returned, and the checkpoint need hold no other.
+    """
     with _reading(model, "config.json"):
         config = AutoConfig.from_pretrained(model, trust_remote_code=False)
     with _reading(model, "preprocessor_config.json"):
@@ -38,12 +41,13 @@ def load_checkpoint(model: str) -> tuple[Any, Any]:
             ignore_mismatched_sizes=True,
         )
     misfits = {name for name, *_ in loading["mismatched_keys"]}
-    if absent := sorted({*loading["missing_keys"], *misfits} - UNUSED_WEIGHTS):
+    absent = sorted({*loading["missing_keys"], *misfits} - UNUSED_WEIGHTS)
+    if absent := [name for name in absent if name.startswith(part)]:
         raise InputError(
             f"{model} lacks {len(absent)} of the weights that its config.json describes, such as "
             f"{absent[0]}, so they would be random; download or save the checkpoint again."
         )
-    return network.eval().requires_grad_(False), preprocessor
+    return network.get_submodule(part).eval().requires_grad_(False), preprocessor
 
 
 @contextmanager

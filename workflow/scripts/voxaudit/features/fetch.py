@@ -1,34 +1,122 @@
 """Getting a model onto the disk before any job that may lack a network needs it."""
 
+import errno
+import json
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
-
-from huggingface_hub import snapshot_download
 
 from voxaudit.errors import InputError
 from voxaudit.features.description import describe
+
+LOCAL = "a local folder"
+# transformers loads the first of each list that a folder has. An index names the weights' shards.
+PREPROCESSORS = ("preprocessor_config.json", "processor_config.json")
+WEIGHTS = (
+    *("model.safetensors", "model.safetensors.index.json"),
+    *("pytorch_model.bin", "pytorch_model.bin.index.json"),
+)
+LFS_POINTER = b"version https://git-lfs"
 
 
 def fetch_model(model: str) -> dict[str, str]:
     """The folder that holds a model given by folder or hub name, with its name and revision."""
     if Path(model).is_dir():
-        folder, name, revision = Path(model), "a local folder", "unknown"
+        folder, name, revision = Path(model), LOCAL, "unknown"
     else:
         folder = _download(model)
         name, revision = model, folder.name
     if (description := describe(str(folder))) is None:
         raise InputError(f"{model}: it has no config.json; name a transformers model.")
+    _require_loadable(folder, model)
     place = {"folder": str(folder.absolute()), "module": description.module}
     return {"name": name, "revision": revision, **place}
 
 
-def _download(model: str) -> Path:
+def model_folder(fetched: Mapping[str, str]) -> str:
+    """Where a fetched model is now. What its cache has lost is fetched again, at that revision."""
+    folder = Path(fetched["folder"])
+    if fetched["name"] != LOCAL and _lacking(folder):
+        folder = _download(fetched["name"], fetched["revision"])
+    _require_loadable(folder, str(folder) if fetched["name"] == LOCAL else fetched["name"])
+    return str(folder)
+
+
+def _require_loadable(folder: Path, model: str) -> None:
+    if lacking := _lacking(folder):
+        raise InputError(f"{model}: it has no {lacking}; download or save the model again.")
+    for name in _weight_files(folder):
+        with (folder / name).open("rb") as file:
+            if file.read(len(LFS_POINTER)) == LFS_POINTER:
+                raise InputError(
+                    f"{folder / name}: it is a git-lfs pointer and not the weights; "
+                    "run `git lfs pull` in that folder."
+                )
+
+
+def _lacking(folder: Path) -> str | None:
+    """The first file that loading needs and the folder lacks."""
+    needed = [("config.json",), PREPROCESSORS, WEIGHTS, *zip(_weight_files(folder))]
+    return next((names[0] for names in needed if not _first(folder, names)), None)
+
+
+def _first(folder: Path, names: tuple[str, ...]) -> str | None:
+    return next((name for name in names if (folder / name).is_file()), None)
+
+
+def _weight_files(folder: Path) -> list[str]:
+    name = _first(folder, WEIGHTS)
+    if name and name.endswith(".json"):
+        try:
+            return sorted(set(json.loads((folder / name).read_bytes())["weight_map"].values()))
+        except (ValueError, KeyError) as error:
+            raise InputError(f"{folder / name}: it lists no weights; download it again.") from error
+    return [name] if name else []
+
+
+def _download(model: str, revision: str | None = None) -> Path:
+    """File by file, since the hub calls a cached snapshot whole when it is offline."""
+    import huggingface_hub as hub
+
+    def download(name: str) -> None:
+        hub.hf_hub_download(model, name, revision=folder.name)
+
     try:
-        folder = Path(snapshot_download(model, allow_patterns=["*.json", "*.safetensors"]))
-        if not any(folder.glob("*.safetensors")):
-            snapshot_download(model, revision=folder.name, allow_patterns=["pytorch_model*.bin"])
+        folder = Path(hub.hf_hub_download(model, "config.json", revision=revision)).parent
+        describe(str(folder))  # a model of another kind is refused before its weights are fetched
+        _download_one_of(PREPROCESSORS, folder, download)
+        _download_one_of(WEIGHTS, folder, download)
+        for name in _weight_files(folder):
+            _download_one_of((name,), folder, download)
+    except InputError:
+        raise
     except Exception as error:  # the hub's errors share no base class with its transport's
-        raise InputError(
-            f"the model {model!r} is no folder and cannot be downloaded ({type(error).__name__}); "
-            "check its name and the network, or give the folder of a copy."
-        ) from error
+        raise InputError(f"the model {model!r} {_cause(error)}.") from error
     return folder
+
+
+def _download_one_of(names: tuple[str, ...], folder: Path, download: Callable[[str], None]) -> None:
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+
+    for name in names:
+        if not _first(folder, names):
+            with suppress(RemoteEntryNotFoundError):
+                download(name)
+
+
+def _cause(error: Exception) -> str:
+    from huggingface_hub import constants, errors
+
+    if isinstance(error, errors.GatedRepoError):
+        return "is gated; accept its terms on the hub, then run `hf auth login` or set HF_TOKEN"
+    # The Xet downloader gives the system's words and no number.
+    full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+    if full or any(words in str(error) for words in ("No space left", "quota exceeded")):
+        return (
+            f"does not fit: the disk or your quota is full at {constants.HF_HUB_CACHE}; "
+            "make room, or set HF_HOME to a folder that has some"
+        )
+    return (
+        f"is no folder, is not whole in the cache, and cannot be downloaded "
+        f"({type(error).__name__}); check its name and the network, or give the folder of a copy"
+    )

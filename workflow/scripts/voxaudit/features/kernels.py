@@ -53,6 +53,8 @@ def has_bf16(device: torch.device) -> bool:
     """Whether the device has bf16 instructions. Emulating them is slower than fp32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
+    if not hasattr(torch.cpu, "get_capabilities"):  # the torch of the CUDA 12 pins
+        return False
     return has_onednn() and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 

@@ -15,16 +15,16 @@ WINDOW_SECONDS = 30
 SHORTEST = 560
 
 
-def load(model: str, precision: str = "fp32") -> Encoder:
+def load(model: str, precision: str = "fp32", device: str | None = None) -> Encoder:
     network, preprocessor = load_checkpoint(model)
-    network.to(device_name())
+    network.to(device or device_name())
 
     def encode(window: np.ndarray) -> Means:
         inputs = preprocessor(
             window, sampling_rate=SAMPLE_RATE, return_tensors="pt", return_attention_mask=True
-        ).to(network.device)
+        )
         # An odd number of filter-bank frames leaves a last frame that is half padding.
         frames = int(inputs["attention_mask"].sum())
-        return time_means(network(**inputs, output_hidden_states=True), frames)
+        return time_means(network(**inputs.to(network.device), output_hidden_states=True), frames)
 
     return windowed("W2V-BERT", encode, shortest=SHORTEST, window_seconds=WINDOW_SECONDS)

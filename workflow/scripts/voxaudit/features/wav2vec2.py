@@ -24,19 +24,19 @@ WHOLE_SECONDS = 300
 WINDOW_SECONDS = 60
 
 
-def load(model: str, precision: str = "fp32") -> Encoder:
-    """Load a checkpoint from a folder or by hub name, onto the GPU if there is one."""
+def load(model: str, precision: str = "fp32", device: str | None = None) -> Encoder:
+    """Load a checkpoint from a folder or by hub name. By default it goes on any GPU."""
     if precision not in PRECISIONS:
         raise InputError(f"Unknown precision {precision!r}; use {' or '.join(PRECISIONS)}.")
-    device = torch.device(device_name())
-    tuned = _tuned_precision(device, precision)
+    place = torch.device(device or device_name())
+    tuned = _tuned_precision(place, precision)
     if tuned and (default := read_default(Path(model))) is not None:
-        forward = wav2vec2_tuned.TunedForward(default.to(device), device.type, tuned)
-        return _encoder(forward, standardised, device, tuned)
+        forward = wav2vec2_tuned.TunedForward(default.to(place), place.type, tuned)
+        return _encoder(forward, standardised, place, tuned)
     from voxaudit.features.checkpoint import load_checkpoint
 
     network, preprocessor = load_checkpoint(str(model))
-    return extractor(network.to(device), preprocessor, precision)
+    return extractor(network.to(place), preprocessor, precision)
 
 
 def extractor(network: Any, preprocessor: Any, precision: str = "fp32") -> Encoder:

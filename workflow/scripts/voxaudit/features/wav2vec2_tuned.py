@@ -106,9 +106,11 @@ class _Convolutions:
         """
         patches, norm = self._patches(waveform).double(), self.first_norm
         weight = self.first.weight[:, 0].double()
-        variance = (weight @ torch.cov(patches.T, correction=0) * weight).sum(dim=1)
+        mean = patches.mean(dim=0)
+        covariance = patches.sub_(mean).T @ patches / len(patches)
+        variance = (weight @ covariance * weight).sum(dim=1)
         weight = weight * (norm.weight / (variance + norm.eps).sqrt())[:, None]
-        bias = norm.bias - weight @ patches.mean(dim=0)
+        bias = norm.bias - weight @ mean
         return self.kernels.linear(weight.float(), bias.float(), "gelu")
 
 

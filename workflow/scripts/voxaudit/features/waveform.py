@@ -11,9 +11,9 @@ from voxaudit.features.extractor import SAMPLE_RATE
 WINDOW_SECONDS = 60
 
 
-def load(model: str, precision: str = "fp32") -> Encoder:
+def load(model: str, precision: str = "fp32", device: str | None = None) -> Encoder:
     network, preprocessor = load_checkpoint(model)
-    network.to(device_name())
+    network.to(device or device_name())
 
     def encode(window: np.ndarray) -> Means:
         values = preprocessor(window, sampling_rate=SAMPLE_RATE)["input_values"][0]

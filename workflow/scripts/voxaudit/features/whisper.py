@@ -9,9 +9,9 @@ from voxaudit.features.encoder import Encoder, Means, device_name, time_means, w
 from voxaudit.features.extractor import SAMPLE_RATE
 
 
-def load(model: str, precision: str = "fp32") -> Encoder:
-    whole, preprocessor = load_checkpoint(model)
-    network = whole.encoder.to(device_name())
+def load(model: str, precision: str = "fp32", device: str | None = None) -> Encoder:
+    network, preprocessor = load_checkpoint(model, part="encoder")
+    network.to(device or device_name())
     samples_per_frame = preprocessor.n_samples // network.config.max_source_positions
 
     def encode(window: np.ndarray) -> Means:

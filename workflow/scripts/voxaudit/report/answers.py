@@ -66,16 +66,19 @@ def leak_answer(attacks: pd.DataFrame, source: str) -> Answer:
     probe, details = attacks.loc["linear_probe"], []
     if probe["verdict"] == "skipped":
         return Answer("Not tested.", [f"The speaker probe {probe['skipped']}."])
+    if "gender_alone" not in attacks:  # a table of the first release
+        return leak_answer(attacks.assign(gender_alone=attacks["chance"]), source)
     details.append(
         f"{source}, an attacker names the right one of {probe['speakers']} speakers in "
-        f"{estimate(probe)} of trials. Chance is {probe['chance']:.1%}."
+        f"{estimate(probe)} of trials. Gender alone would give {probe['gender_alone']:.1%}."
     )
-    for attack, what in [
-        ("verification", "Matching two samples of an unseen speaker errs in"),
-        ("gender", "Gender is inferred with a UAR of"),
-    ]:
-        if attacks.at[attack, "verdict"] != "skipped":
-            details.append(f"{what} {estimate(attacks.loc[attack])}. Chance is 50%.")
+    if (matching := attacks.loc["verification"])["verdict"] != "skipped":
+        details.append(
+            f"Matching two samples of an unseen speaker errs in {estimate(matching)}. "
+            f"Gender alone would give {matching['gender_alone']:.0%}."
+        )
+    if (gender := attacks.loc["gender"])["verdict"] != "skipped":
+        details.append(f"Gender is inferred with a UAR of {estimate(gender)}. Chance is 50%.")
     if probe["shared_recording"]:
         details.append(
             f"For {probe['shared_recording']} speakers the attacker holds other parts of the same "

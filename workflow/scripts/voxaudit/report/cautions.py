@@ -76,7 +76,7 @@ def _recordings(table: pd.DataFrame) -> list[Caution]:
         f"Of those, {across} are under another speaker's ID, which can put the same audio in "
         "training and test.": across,
         f"Left out: {left_out} of {count['found']} recordings. The cohort flow says why.": left_out,
-        f"Recordings kept with a warning: {count[flow.WARNED]}. The `check` target lists "
-        "them.": count[flow.WARNED],
+        f"Recordings kept with a warning: {count[flow.WARNED]}. problems.tsv and "
+        "decoding_warnings.tsv list them.": count[flow.WARNED],
     }
     return [Caution(text) for text, applies in texts.items() if applies]

@@ -8,6 +8,10 @@ from voxaudit.report.names import cell_title, feature_title, task_title, title
 from voxaudit.report.output import Display, number
 
 CV = "in repeated speaker-grouped cross-validation"
+WITHIN_GENDER = (
+    "Our attackers tell a speaker from others of the same gender, where the corpus gives it. "
+    "Identity leaks only if they beat what gender alone could give."
+)
 ATTACKS = {
     "linear_probe": "Identification, linear (accuracy)",
     "nonlinear_probe": "Identification, non-linear (accuracy)",
@@ -140,10 +144,11 @@ def leakage_display(table: pd.DataFrame) -> Display:
         "Attack": table["attack"].map(ATTACKS),
         "Result": values,
         "Chance": table["chance"].map(percent),
+        "Gender alone": table.get("gender_alone", table["chance"]).map(percent),
         "Speakers": table["speakers"].astype(str),
         "Verdict": table["verdict"],
     }
-    notes = ["Percent, with 95% intervals over speakers. A low EER means a leak."]
+    notes = ["Percent, with 95% intervals over speakers. A low EER means a leak.", WITHIN_GENDER]
     if shared := table["shared_recording"].max():
         notes.append(
             f"For {shared} speakers, enrolment and test are different pieces of one recording, "

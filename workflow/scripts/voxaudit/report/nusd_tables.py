@@ -3,6 +3,7 @@
 import pandas as pd
 
 from voxaudit.report.cells import percent, spread, with_interval
+from voxaudit.report.check_tables import WITHIN_GENDER
 from voxaudit.report.names import title
 from voxaudit.report.nusd_names import EVALUATIONS, layer_title, method_title, model_title
 from voxaudit.report.output import Display, number
@@ -73,9 +74,12 @@ def privacy_display(table: pd.DataFrame) -> Display:
     cells = spread(_names(table), attacks, with_interval(table, "value", points=True))
     each = table.drop_duplicates("attack")
     cells.loc[len(cells)] = ["Chance", "", *each["chance"].map(percent)]
+    alone = each.get("gender_alone", each["chance"])
+    cells.loc[len(cells)] = ["Gender alone", "", *alone.map(percent)]
     notes = [
         "The paper's probe is fitted on the baseline of the same seed; every other attacker is "
-        "fitted on the row's own embeddings. A low EER means a leak."
+        "fitted on the row's own embeddings. A low EER means a leak.",
+        WITHIN_GENDER,
     ]
     if shared := table["shared_recording"].max():
         notes.append(
