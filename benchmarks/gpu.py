@@ -97,7 +97,8 @@ def training(device: torch.device, rounds: int, seeds: int) -> bool:
         "ours": lambda: [run.run_epoch(1) for run in ours],
     }
     # A whole plain epoch for each seed would use up the time, and one warms every kernel.
-    for run in (plain[0], *ours):
+    plain[0].run_epoch(1)
+    for run in ours:
         run.run_epoch(1)
     timed = race(rivals, rounds, until=START + TRAINING_UNTIL)
     error = max(logits_error(ours[0], plain[0]), gradient_error(ours[0], plain[0]))
