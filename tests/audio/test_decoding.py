@@ -135,6 +135,36 @@ def test_damage_in_the_middle_never_shortens_a_recording_in_silence(source, name
     assert found.error or found.warnings or found.seconds >= 3.95
 
 
+@pytest.mark.parametrize("name", ["mp3 with no Xing tag", "m4a"])
+def test_an_end_that_is_all_zeros_is_named(source, name):
+    data = content(name)
+    start, stop = len(data) // 2, data.rindex(b"moov") - 4 if name == "m4a" else len(data)
+    found = inspect(source(data[:start] + bytes(stop - start) + data[stop:]))
+    assert found.warnings[0].startswith("damaged")
+
+
+def test_files_that_cannot_be_joined_are_named(source):
+    assert inspect(source(WAV + WAV)).warnings[0].startswith("unread bytes")
+    for name in ("m4a", "m4a in fragments"):
+        assert inspect(source(2 * content(name))).error.startswith("joined")
+
+
+@pytest.mark.parametrize("name", ["wav", "gsm", "flac", "mp3", "aac", "m4a", "webm"])
+def test_tags_before_and_after_change_nothing(source, name):
+    cover = b"ID3\3\0\0\1\0\0\0" + np.random.default_rng(0).bytes(1 << 21)
+    frames, header = decode(source(content(name)))
+    tagged = decode(source(cover + content(name) + b"TAG" + b"a title".ljust(125)))
+    np.testing.assert_array_equal(tagged[0], frames)
+    assert tagged[1] == header
+
+
+@pytest.mark.parametrize(("subtype", "valid"), [("PCM_32", 24), ("PCM_32", 16), ("PCM_24", 16)])
+def test_samples_that_leave_part_of_their_slot_unused(source, subtype, valid):
+    data = bytearray(written(VOICE, "WAVEX", subtype))
+    data[data.index(b"fmt ") + 26] = valid
+    np.testing.assert_array_equal(decode(source(data))[0][:, 0], VOICE)
+
+
 def test_bytes_past_a_stale_header_are_named(source):
     found = inspect(source(with_wav_size(WAV, 24_000)))
     assert found.seconds == 0.75

@@ -2,6 +2,7 @@
 
 import errno
 import hashlib
+import os
 import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -82,6 +83,13 @@ def test_a_cache_with_only_the_config_is_refused_offline_and_heals_online(hub, m
 def test_a_purged_cache_is_filled_again(hub, lost):
     fetched = fetch_model(MODEL)
     shutil.rmtree(Path(fetched["folder"]).parents[1] / lost)
+    assert loads(fetch.model_folder(fetched))
+
+
+@pytest.mark.parametrize("size", [0, 5000])
+def test_weights_that_were_cut_short_are_fetched_again(hub, size):
+    fetched = fetch_model(MODEL)
+    os.truncate(Path(fetched["folder"], "model.safetensors"), size)
     assert loads(fetch.model_folder(fetched))
 
 

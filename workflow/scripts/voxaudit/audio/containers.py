@@ -15,6 +15,7 @@ UNKNOWN_WAV_SIZE = 0xFFFFFFFF
 # FFmpeg turns G.721 and big-endian WAVs into noise, rounds MS ADPCM and GSM in its own way, and
 # lacks NMS ADPCM. These are the four codecs' format tags.
 MISREAD_CODECS = (0x40, 0x02, 0x31, 0x38)
+EXTENSIBLE = 0xFFFE
 TAGS = (b"ID3", b"TAG", b"APETAGEX")
 SEGMENT, CLUSTER = b"\x18\x53\x80\x67", b"\x1f\x43\xb6\x75"
 LARGEST_OGG_PAGE = 27 + 255 + 255 * 255
@@ -40,6 +41,15 @@ def declared(stream: IO[bytes], size: int, container: str) -> Declared:
     return checks[container](read, size) if container in checks else Declared()
 
 
+def leading_tags(stream: IO[bytes]) -> int:
+    """How many bytes of ID3 tags come first. Taggers put them before any format, with cover art."""
+    start = 0
+    while (tag := stream.read(10)).startswith(b"ID3"):  # its size has seven bits a byte
+        start += 10 + sum(byte << 7 * i for i, byte in enumerate(reversed(tag[6:])))
+        stream.seek(start)
+    return start
+
+
 def _require_bytes(there: int, needed: int) -> None:
     if there < needed:
         raise BadAudio(f"truncated: {there} of {needed} bytes are there")
@@ -54,7 +64,9 @@ def _wav(read: Read, size: int) -> Declared:
     def is_metadata(at: int) -> bool:
         name, length = chunk(at)
         named = re.fullmatch(rb"\w[\w -]{3}", name) and at + 8 + length <= size + 1
-        return bool(named) or read(at, 8).startswith(TAGS)
+        return (bool(named) and name not in (b"RIFF", b"RF64", b"data")) or read(at, 8).startswith(
+            TAGS
+        )
 
     at, wide_length, misread = 12, None, order == "big"
     while (found := chunk(at))[0] != b"data":
@@ -62,7 +74,7 @@ def _wav(read: Read, size: int) -> Declared:
         if found[0] == b"ds64":  # RF64's sizes
             wide_length = int.from_bytes(read(at + 16, 8), order)
         if found[0] == b"fmt ":
-            misread |= int.from_bytes(read(at + 8, 2), order) in MISREAD_CODECS
+            misread |= _misread(read(at + 8, 20)[: found[1]])
         at += 8 + found[1] + found[1] % 2
     start, length = at + 8, found[1] if wide_length is None else wide_length
     there = size - start
@@ -75,10 +87,19 @@ def _wav(read: Read, size: int) -> Declared:
     if there - length > 8 and not any(is_metadata(start + length + n) for n in {0, length % 2}):
         cause = (
             f"unread bytes: the header covers {length} bytes of audio, and {there - length} more "
-            "follow; if the recorder stopped abruptly, mend the file with `ffmpeg -ignore_length 1`"
+            "follow; export the file again, with `ffmpeg -ignore_length 1` if its recorder crashed"
         )
         return Declared((cause,), misread_by_ffmpeg=misread)
     return Declared(misread_by_ffmpeg=misread)
+
+
+def _misread(form: bytes) -> bool:
+    """From a `fmt ` chunk. FFmpeg also misreads samples that leave bytes of their slot unused."""
+    tag, channels, slots, bits, valid = (
+        int.from_bytes(form[at : at + 2], "little") for at in (0, 2, 12, 14, 18)
+    )
+    used = (valid or bits) if tag == EXTENSIBLE else bits
+    return tag in MISREAD_CODECS or (tag in (1, EXTENSIBLE) and -(-used // 8) * channels != slots)
 
 
 def _ogg(read: Read, size: int) -> Declared:
@@ -96,11 +117,8 @@ def _ogg(read: Read, size: int) -> Declared:
 
 def _mp3(read: Read, size: int) -> Declared:
     """Only a Xing or Info tag gives an MP3's length. It counts the frames."""
-    start = 0
-    while (tag := read(start, 10)).startswith(b"ID3"):  # seven bits a byte; cover art is large
-        start += 10 + sum(byte << 7 * i for i, byte in enumerate(reversed(tag[6:])))
     pattern = rb"\xff([\xe0-\xff])(.).{1,3}\0{9,32}(?:Xing|Info)\0{3}(.)(.{4})"
-    found = re.search(pattern, read(start, 4096), re.DOTALL)
+    found = re.search(pattern, read(0, 4096), re.DOTALL)
     if not found or not found[3][0] & 1 or (index := found[2][0] >> 2 & 3) == 3:
         return Declared()
     # MPEG 2 halves both the rate and a frame's samples, and MPEG 2.5 halves the rate again.
@@ -111,7 +129,7 @@ def _mp3(read: Read, size: int) -> Declared:
 
 def _mp4(read: Read, size: int) -> Declared:
     at, names = 0, []
-    while re.fullmatch(rb"[\w ]{4}", name := read(at + 4, 4)):
+    while re.fullmatch(rb"[\w ]{4}", name := read(at + 4, 4)) and not read(at, 8).startswith(TAGS):
         length = int.from_bytes(read(at, 4))
         if length == 1:
             length = int.from_bytes(read(at + 8, 8))
@@ -120,13 +138,15 @@ def _mp4(read: Read, size: int) -> Declared:
         _require_bytes(size, at)
     if b"moov" not in names or names[-1] == b"moof":
         raise BadAudio("truncated: the MP4 file ends before its index or its last fragment")
+    if names.count(b"moov") > 1:
+        raise BadAudio("joined: MP4 files cannot be read end to end; export them as one")
     return Declared()
 
 
 def _matroska(read: Read, size: int) -> Declared:
     """An element is an ID and a size. Browsers leave the sizes of the outer two unknown."""
     at = 0
-    while head := read(at, 12):
+    while (head := read(at, 12)) and not head.startswith(TAGS):
         if head[0] < 0x10:
             return Declared(("damaged: a part of it is no WebM data, and is left out",))
         id_width = 9 - head[0].bit_length()

@@ -7,6 +7,8 @@ import soxr
 
 from voxaudit.audio.intervals import Interval, sample_ranges
 from voxaudit.audio.source import SAMPLE_RATE, BadAudio, Source
+from voxaudit.audio.stream import MAX_HOURS as MAX_HOURS
+from voxaudit.audio.stream import MAX_SAMPLES as MAX_SAMPLES
 from voxaudit.audio.stream import Header, read_stream
 from voxaudit.audio.voicing import has_voice
 

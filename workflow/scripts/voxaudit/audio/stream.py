@@ -32,6 +32,7 @@ MAX_SAMPLES = MAX_HOURS * 3600 * 48_000 * 2  # over all channels
 MAX_UNPACKED_BYTES = 4_000_000_000  # of a zip's member; a WAV file can hold little more
 BLOCK = 1 << 16
 GAP_SECONDS = 0.1
+PADDING_BYTES = 1024  # an encoder or tagger may leave this much at the end
 
 Blocks = Iterator[tuple[int, np.ndarray]]  # the sample rate, and float32 frames × channels
 
@@ -103,7 +104,7 @@ def _ffmpeg(
 
 @contextmanager
 def _libsndfile(stream: IO[bytes]) -> Iterator[tuple[Header, Blocks]]:
-    """For the few old kinds of WAV that FFmpeg misreads."""
+    """For the few rare kinds of WAV that FFmpeg misreads."""
     stream.seek(0)
     with soundfile.SoundFile(stream) as sound:
         rate, codec = sound.samplerate, f"WAV {sound.subtype}"
@@ -134,24 +135,25 @@ def _require_within_limits(header: Header) -> None:
 
 def _frames(container: Any, kind: str, warnings: list[str]) -> Iterator[av.AudioFrame]:
     """A stream goes on after a bad packet, as a player would, unless it is lossless."""
-    stream, failed = container.streams.audio[0], False
+    stream, failed, lost = container.streams.audio[0], False, 0
     stream.codec_context.options = {"err_detect": "crccheck+explode"} if kind == "FLAC" else {}
     for packet in container.demux(stream):
         try:
             frames = stream.codec_context.decode(packet)
         except av.FFmpegError as error:
-            if bytes(packet).startswith(containers.TAGS):  # where two files were joined
+            if bytes(packet).startswith(containers.TAGS):  # at the end, or where files were joined
                 continue
             if kind == "FLAC":
                 raise BadAudio("truncated or damaged: a part of it does not decode") from error
-            failed = True
-            continue
+            frames, failed = [], True
         if frames and failed:
             warnings.append("damaged: a part of it does not decode, and is left out")
-            failed = False
+        failed, lost = (False, 0) if frames else (failed, lost + packet.size)
         yield from frames
     if failed and kind in ("AAC", "AMR"):
         raise BadAudio("truncated: the stream breaks off inside a packet")
+    if lost > PADDING_BYTES:
+        warnings.append("damaged: its end does not decode, and is left out")
 
 
 def _joined(frames: Iterator[av.AudioFrame], warnings: list[str]) -> Iterator[av.AudioFrame]:
@@ -201,7 +203,10 @@ def _open(source: Source) -> Iterator[tuple[IO[bytes], int]]:
                 stream = stack.enter_context(archive.open(source.member))
             if not size:
                 raise BadAudio("empty: the file has no bytes")
-            yield stream, size
+            start = containers.leading_tags(stream)
+            if start >= size:
+                raise BadAudio("truncated: it ends inside its tags")
+            yield (_from(stream, start) if start else stream), size - start
     except av.FFmpegError as error:
         raise BadAudio(f"truncated or damaged: {error.strerror}") from error
     except soundfile.LibsndfileError as error:
@@ -212,8 +217,18 @@ def _open(source: Source) -> Iterator[tuple[IO[bytes], int]]:
         raise BadAudio(f"unreadable: {error}") from error
 
 
+def _from(stream: IO[bytes], start: int) -> Any:
+    """The stream as if it began at `start`."""
+    return SimpleNamespace(
+        read=stream.read,
+        seek=lambda at, whence=0: stream.seek(at if whence else start + at, whence) - start,
+        tell=lambda: stream.tell() - start,
+    )
+
+
 def _kind(stream: IO[bytes]) -> str:
     """By content. Most containers name themselves, and so are known even when cut short."""
+    stream.seek(0)
     start = stream.read(12)
     marks = {"WAV": start[8:] == b"WAVE", "MP4": start[4:8] == b"ftyp"}
     marks |= {"FLAC": start[:4] == b"fLaC", "OGG": start[:4] == b"OggS"}

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from safetensors import SafetensorError, safe_open
+
 from voxaudit.errors import InputError
 from voxaudit.features.description import describe
 
@@ -44,14 +46,13 @@ def model_folder(fetched: Mapping[str, str]) -> str:
 
 def _require_loadable(folder: Path, model: str) -> None:
     if lacking := _lacking(folder):
-        raise InputError(f"{model}: it has no {lacking}; download or save the model again.")
+        raise InputError(f"{model}: it has no whole {lacking}; download or save the model again.")
     for name in _weight_files(folder):
-        with (folder / name).open("rb") as file:
-            if file.read(len(LFS_POINTER)) == LFS_POINTER:
-                raise InputError(
-                    f"{folder / name}: it is a git-lfs pointer and not the weights; "
-                    "run `git lfs pull` in that folder."
-                )
+        if _is_pointer(folder / name):
+            raise InputError(
+                f"{folder / name}: it is a git-lfs pointer and not the weights; "
+                "run `git lfs pull` in that folder."
+            )
 
 
 def _lacking(folder: Path) -> str | None:
@@ -61,7 +62,25 @@ def _lacking(folder: Path) -> str | None:
 
 
 def _first(folder: Path, names: tuple[str, ...]) -> str | None:
-    return next((name for name in names if (folder / name).is_file()), None)
+    return next((name for name in names if _is_whole(folder / name)), None)
+
+
+def _is_whole(path: Path) -> bool:
+    """A copy that broke off counts as no file. A git-lfs pointer gets a message of its own."""
+    if not (path.is_file() and path.stat().st_size):
+        return False
+    if path.suffix != ".safetensors" or _is_pointer(path):
+        return True
+    try:
+        with safe_open(path, "numpy"):
+            return True
+    except SafetensorError:
+        return False
+
+
+def _is_pointer(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(LFS_POINTER)) == LFS_POINTER
 
 
 def _weight_files(folder: Path) -> list[str]:
@@ -79,7 +98,8 @@ def _download(model: str, revision: str | None = None) -> Path:
     import huggingface_hub as hub
 
     def download(name: str) -> None:
-        hub.hf_hub_download(model, name, revision=folder.name)
+        broken = (folder / name).exists() and not hub.constants.HF_HUB_OFFLINE
+        hub.hf_hub_download(model, name, revision=folder.name, force_download=broken)
 
     try:
         folder = Path(hub.hf_hub_download(model, "config.json", revision=revision)).parent
