@@ -137,11 +137,11 @@ def curve(experiment: Experiment) -> Iterator[dict[str, Any]]:
             yield {"approach": approach, "setting": str(setting), **against(result, baseline)}
 
 
-def outcome(experiment: Experiment) -> Iterator[dict[str, Any]]:
-    baseline = reported(experiment, [{}] * FOLDS, SEEDS)
+def outcome(experiment: Experiment, seeds: Sequence[int]) -> Iterator[dict[str, Any]]:
+    baseline = reported(experiment, [{}] * FOLDS, seeds)
     for approach, settings in APPROACHES.items():
         chosen = [choose(experiment, settings, rotation) for rotation in range(FOLDS)]
-        result = reported(experiment, chosen, SEEDS)
+        result = reported(experiment, chosen, seeds)
         yield {"approach": approach, **against(result, baseline), "chosen": str(chosen)}
 
 
@@ -175,13 +175,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpus", type=Path, required=True, help="a manifest of real speech")
     parser.add_argument("--label", default="gender")
+    parser.add_argument("--seeds", type=int, choices=range(1, len(SEEDS) + 1), default=len(SEEDS))
     parser.add_argument("--out", type=Path, default=Path("results/privacy_experiment"))
     arguments = parser.parse_args()
     torch.set_num_threads(1)
 
     experiment = Experiment.from_manifest(arguments.corpus, arguments.label, arguments.out)
-    for name, rows in (("curve", curve), ("outcome", outcome)):
-        table = pd.DataFrame(rows(experiment))
+    seeds = SEEDS[: arguments.seeds]
+    for name, rows in (("curve", curve(experiment)), ("outcome", outcome(experiment, seeds))):
+        table = pd.DataFrame(rows)
         write_table(table, arguments.out / f"{name}.tsv")
         print(table.to_string(float_format="{:.3f}".format))
         if name == "curve":
