@@ -7,9 +7,9 @@ PINS := workflow/envs/requirements.txt
 TOOLS := .venv/tools
 # nkululeko, for the benchmarks alone. It needs an older torch.
 PEER := .venv/peer
-BENCH ?= encoder features grid peer training gpu overheads scale encoder_memory
-TAKE_A_CORPUS := encoder features grid peer
-SIF = $(shell $(BIN)/python -c "from voxaudit.deployment import *; print(image_name(Path('workflow/envs')))")
+BENCH ?= encoder short_clips demo speakers features grid peer training gpu overheads scale encoder_memory
+TAKE_A_CORPUS := encoder short_clips features grid peer
+SIF = $(shell $(BIN)/python -c "from voxaudit.workflow.deployment import *; print(image_name(Path('workflow/envs')))")
 
 .PHONY: demo install cuda12 image test lint test-slurm test-cluster bench
 

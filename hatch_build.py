@@ -12,7 +12,7 @@ class BundleWorkflow(BuildHookInterface):
         if version == "editable":  # it runs the checkout's own workflow
             return
         root = Path(self.root)
-        sources = runpy.run_path(str(root / "workflow/scripts/voxaudit/sources.py"))
+        sources = runpy.run_path(str(root / "workflow/scripts/voxaudit/workflow/sources.py"))
         for name in [*sources["project_files"](root), *sources["EDITED_BY_USERS"]]:
             if (root / name).is_file():
                 target = f"voxaudit/{sources['BUNDLE']}/{name}"

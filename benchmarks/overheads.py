@@ -14,7 +14,7 @@ import yaml
 from speech import PITT_CELLS, clips
 from timing import machine, report_limit
 from voxaudit.demo.pitt import write_spreadsheet, write_transcript
-from workflow_runs import ROOT, run_workflow, scratch
+from workflow_runs import ROOT, pretend_to_run, run_workflow, scratch
 
 CHECK_SECONDS, NO_OP_SECONDS = 30, 15
 RECORDING_SECONDS, RATE = 70, 44_100
@@ -57,7 +57,8 @@ def main() -> bool:
             (path.parent if path.suffix else path).mkdir(parents=True, exist_ok=True)
             if not path.exists():
                 path.touch()
-        run_workflow(folder, config, "--touch", "--forceall")
+        pretend_to_run(folder, config)
+        run_workflow(folder, config)  # a real run leaves its own code's digests in the cache
         idle = run_workflow(folder, config)
     if "Nothing to be done" not in idle.output:
         sys.exit(f"The run was no no-op:\n{idle.output[-4000:]}")

@@ -9,16 +9,17 @@ import pandas as pd
 import torch
 
 from voxaudit.audio.prepare import prepare
-from voxaudit.code_digest import code_digest, digest
 from voxaudit.corpora.inspection import read_corpus
 from voxaudit.corpora.problems import require_acceptable
 from voxaudit.corpora.recordings import labels
+from voxaudit.digests import digest
 from voxaudit.nusd import sampling, sweep
 from voxaudit.nusd.catalogue import MODELS
 from voxaudit.nusd.protection import fit_protection
 from voxaudit.nusd.training import Cohort, Recipe, Trainer
 from voxaudit.nusd.weights import layer_vectors
 from voxaudit.stats.folds import speaker_folds
+from voxaudit.workflow.fingerprint import code_digest
 
 FOLDS = 4
 EPOCHS = 10

@@ -13,7 +13,7 @@ from voxaudit.audio.prepare import prepare
 from voxaudit.audio.source import SAMPLE_RATE, Source
 from voxaudit.corpora.files import manifest_audio
 from voxaudit.demo.voice import Voice, speak
-from voxaudit.user_tables import read_user_table
+from voxaudit.tables.users import read_user_table
 
 # The first paper's Table I: (ill, gender) → people.
 PITT_CELLS = {(1, "female"): 97, (1, "male"): 42, (0, "female"): 51, (0, "male"): 39}

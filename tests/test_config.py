@@ -4,8 +4,8 @@ import pytest
 import yaml
 
 from voxaudit.audit.design import check_design
-from voxaudit.config import load_schema, resolve_config
 from voxaudit.errors import InputError
+from voxaudit.workflow.config import load_schema, resolve_config
 from workflows import ROOT
 
 SCHEMA = load_schema(ROOT / "workflow" / "schemas")
@@ -53,6 +53,12 @@ def test_a_number_that_yaml_reads_as_text_is_a_number():
 def test_a_bad_config_says_what_to_change(keys, message):
     with pytest.raises(InputError, match=message):
         audit(**keys)
+
+
+@pytest.mark.parametrize("folder", [".", "results/audit", "results/demo/x", "{a}", "<logs>"])
+def test_a_results_folder_that_would_collide_is_refused(folder):
+    with pytest.raises(InputError, match="cannot hold results"):
+        resolve_config({"results": folder, "audit": {"corpus": CORPUS}}, SCHEMA)
 
 
 def schema_keys(schema, prefix=""):

@@ -7,9 +7,9 @@ from scipy.special import expit
 
 from stats.synthetic import scored
 from voxaudit.cli import main
-from voxaudit.gaps_command import read_predictions
-from voxaudit.report.gap_calibration import draw_calibration
-from voxaudit.report.gap_figure import MAX_PAIRS, draw_gaps
+from voxaudit.evaluation.command import read_predictions
+from voxaudit.report.figures.calibration import draw_calibration
+from voxaudit.report.figures.gaps import MAX_PAIRS, draw_gaps
 from voxaudit.stats.calibration import calibration_curves
 from voxaudit.stats.gaps import gap_table
 from voxaudit.tables import read_table
@@ -132,3 +132,10 @@ def test_crowded_figures_keep_the_findings_and_say_what_they_leave_out():
     assert (
         "7 of 8 groups" in draw_calibration(calibration_curves(frame, "ward")).axes[0].get_title()
     )
+
+
+@pytest.mark.parametrize("name", ["recording", "model", "headline"])
+def test_a_column_may_have_a_name_that_voxaudit_uses_too(tmp_path, name):
+    frame = FRAME.rename(columns={"site": name})
+    assert main(["gaps", str(saved(frame, tmp_path)), "--by", name, "--out", str(tmp_path)]) == 0
+    pd.testing.assert_frame_equal(read_table(tmp_path / "gaps.tsv"), gap_table(frame, [name]))

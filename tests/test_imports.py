@@ -1,7 +1,6 @@
 import ast
 
 import pytest
-
 from voxaudit.code_digest import LIBRARY, imported_modules
 
 STAGES = {path.name for path in LIBRARY.iterdir() if (path / "__init__.py").exists()}
@@ -13,8 +12,9 @@ MAY_IMPORT = {
     "corpora": {"audio"},
     "features": {"audio", "demo"},
     "shortcuts": {"audio", "corpora", "stats"},
-    "audit": {"audio", "corpora", "features", "privacy", "stats"},
-    "nusd": {"audio", "corpora", "privacy", "stats"},
+    "evaluation": {"corpora", "report", "shortcuts", "stats"},  # its command draws
+    "audit": {"audio", "corpora", "evaluation", "features", "privacy", "stats"},
+    "nusd": {"audio", "corpora", "evaluation", "privacy", "stats"},
 }
 
 
@@ -25,7 +25,7 @@ def imports_of(stage):
 @pytest.mark.parametrize("stage", MAY_IMPORT)
 def test_imports_follow_the_data(stage):
     used = {name.split(".")[1] for name in imports_of(stage)} & STAGES
-    assert used - {stage} <= MAY_IMPORT[stage]
+    assert used - {stage, "tables"} <= MAY_IMPORT[stage]
 
 
 def test_stats_imports_nothing_else_of_ours():

@@ -11,8 +11,8 @@ import yaml
 from hatchling.builders.wheel import WheelBuilder
 
 from voxaudit.cli import main
-from voxaudit.config import load_schema, resolve_config
-from voxaudit.sources import LIBRARY_FOLDER, archived_files
+from voxaudit.workflow.config import load_schema, resolve_config
+from voxaudit.workflow.sources import LIBRARY_FOLDER, archived_files
 from workflows import ROOT
 
 SCHEMA = load_schema(ROOT / "workflow" / "schemas")
@@ -87,6 +87,24 @@ def test_arguments_reach_snakemake_as_they_are(options):
     assert (list(given.forcerun), given.targets) == (["report"], ["check", "a b"])
 
 
+def test_a_dotted_key_sets_a_nested_one(options):
+    entries = [
+        "audit.seeds=[1, 2]",
+        "audit.corpus.label=a: b, c",
+        "audit.denoise=false",
+        "shards=2",
+    ]
+    given = snakemake.cli.parse_config(options("--config", *entries).config)
+    given["audit"]["corpus"] |= {"format": "manifest", "path": "1"}
+    config = resolve_config(given, SCHEMA)
+    assert config["audit"]["corpus"].items() >= {"label": "a: b, c", "path": "1"}.items()
+    assert (config["audit"]["seeds"], config["audit"]["denoise"], config["shards"]) == (
+        [1, 2],
+        False,
+        2,
+    )
+
+
 @pytest.mark.parametrize("arguments", [["--profile", "slurm"], ["--profile=slurm"]])
 def test_the_users_slurm_profile_comes_before_ours(options, arguments):
     assert options(*arguments).executor == "slurm"
@@ -121,7 +139,7 @@ def python_with(wheel, *arguments):
 def test_the_wheel_holds_what_an_archive_needs_and_the_library_once(wheel):
     assert [path.relative_to(wheel) for path in wheel.rglob("cli.py")] == [Path("voxaudit/cli.py")]
     code = (
-        "from voxaudit.sources import *\n"
+        "from voxaudit.workflow.sources import *\n"
         "for name, path in archived_files(project_root()).items(): print(name, path, sep='\\t')"
     )
     files = dict(line.split("\t") for line in python_with(wheel, "-c", code).stdout.splitlines())
@@ -137,8 +155,8 @@ def test_the_wheel_plans_the_demo_and_after_init_the_users_config(wheel):
     code, output = voxaudit("run", "--dry-run")
     assert code == 0, output
     assert str(wheel / "voxaudit/bundle/workflow/profiles/default") in output
-    assert "audit_demo_corpus" in output
-    assert "nusd_demo_corpus" in output
+    assert "format=pitt" in output
+    assert "format=daic-woz" in output
 
     assert voxaudit("init")[0] == 0
     with Path("config/config.yaml").open("a", encoding="utf-8") as config:

@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 
 from corpus_fixtures import tone, write_audio, write_manifest
-from voxaudit.user_tables import MAX_TABLE_BYTES
+from voxaudit.tables.users import MAX_TABLE_BYTES
 
 CAPPED = """
 import resource, sys

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from voxaudit.errors import InputError
-from voxaudit.group_names import as_groups
 from voxaudit.tables import read_table, write_table
-from voxaudit.user_tables import parse_gender, parse_label, parse_number, read_user_table
+from voxaudit.tables.groups import as_groups
+from voxaudit.tables.users import parse_gender, parse_label, parse_number, read_user_table
 
 CLEAN = {"path": ["a.wav", "b, c.wav"], "id": ["007", "NA"]}
 

@@ -20,8 +20,12 @@ class Run:
 
     @property
     def jobs(self):
-        """How many jobs of each rule finished."""
-        return Counter(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", self.output))
+        """How many jobs of each rule finished, less those that were kept as they were."""
+        finished, kept = (
+            Counter(re.findall(rf"{verb} jobid: \d+ \(Rule: (\w+)\)", self.output))
+            for verb in ("Finished", "Kept")
+        )
+        return finished - kept
 
 
 def copy_workflow(folder):

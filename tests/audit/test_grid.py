@@ -15,8 +15,8 @@ from voxaudit.audit.cohorts import draw_cohorts, members
 from voxaudit.audit.design import PITT_TASKS
 from voxaudit.audit.grid import predict, split_cohort
 from voxaudit.audit.splits import inner_folds, outer_split
-from voxaudit.config import load_schema, resolve_config
 from voxaudit.stats.rates import uar
+from voxaudit.workflow.config import load_schema, resolve_config
 from workflows import ROOT
 
 SETTINGS = resolve_config(

@@ -7,11 +7,12 @@ from fairlearn.metrics import MetricFrame, true_negative_rate, true_positive_rat
 from scipy.stats import ttest_rel
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
-from voxaudit.audit import performance, published
+from voxaudit.audit import performance
 from voxaudit.audit.audited import audited_cells
-from voxaudit.audit.paper_tables import Skipped, performance_table
+from voxaudit.audit.paper import published
+from voxaudit.audit.paper.subgroups import subgroup_table
+from voxaudit.audit.paper.tables import Skipped, performance_table
 from voxaudit.audit.predictions import select
-from voxaudit.audit.subgroups import subgroup_table
 from voxaudit.corpora.attributes import attribute_table
 from voxaudit.errors import InputError
 

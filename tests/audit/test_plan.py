@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from voxaudit.audit.cohorts import draw_cohorts, why_too_small
-from voxaudit.audit.composition import composition
 from voxaudit.audit.design import Task
+from voxaudit.audit.paper.composition import composition
 from voxaudit.audit.plan import plan_grid
 from voxaudit.errors import InputError
 

@@ -14,7 +14,12 @@ from packaging.version import Version
 from snakemake.api import ConfigSettings, ResourceSettings, SnakemakeApi
 
 from cluster.projects import GPU_RULES
-from voxaudit.deployment import MAX_MOUNTS, container_variables, folders_to_mount, image_name
+from voxaudit.workflow.deployment import (
+    MAX_MOUNTS,
+    container_variables,
+    folders_to_mount,
+    image_name,
+)
 from workflows import ROOT, run_snakemake
 
 ENVS = ROOT / "workflow" / "envs"

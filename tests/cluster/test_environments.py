@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from cluster.projects import SNAKEMAKE, assert_same_tables, copy_project, run, run_on_slurm
-from voxaudit.deployment import image_name
+from voxaudit.workflow.deployment import image_name
 from workflows import ROOT
 
 pytestmark = pytest.mark.cluster

@@ -6,12 +6,12 @@ from corpus_fixtures import tone, write_audio
 from voxaudit.audit.cohorts import draw_cohorts, members, why_too_small
 from voxaudit.audit.design import Task, seeds
 from voxaudit.audit.grid import split_cohort
-from voxaudit.config import load_schema, resolve_config
 from voxaudit.corpora.adresso import read_segmentation
 from voxaudit.corpora.chat import BadTranscript
 from voxaudit.corpora.inspection import read_corpus
 from voxaudit.corpora.split import with_split
 from voxaudit.demo.pitt import write_transcript
+from voxaudit.workflow.config import load_schema, resolve_config
 from workflows import ROOT
 
 TURNS = [("INV", 0, 0.5), ("PAR", 0.5, 1.5), ("INV", 1.5, 2), ("PAR", 2, 3)]

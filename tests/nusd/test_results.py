@@ -11,8 +11,9 @@ from voxaudit.nusd.leakage import leakage_table
 from voxaudit.nusd.performance import comparison_table, score_table, subgroup_table
 from voxaudit.nusd.published import published_table
 from voxaudit.nusd.table2 import table2
-from voxaudit.report import nusd_beta, nusd_tables, nusd_tradeoff
-from voxaudit.report.nusd_table2 import table2_displays
+from voxaudit.report.figures import nusd_beta, nusd_tradeoff
+from voxaudit.report.tables import nusd as nusd_tables
+from voxaudit.report.tables.nusd_table2 import table2_displays
 from voxaudit.stats.gaps import gap_table
 
 REPORTED = ["baseline", "usd", "5"]

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from voxaudit.config import load_schema, resolve_config
 from voxaudit.errors import InputError
 from voxaudit.nusd import sweep
+from voxaudit.workflow.config import load_schema, resolve_config
 
 SCHEMA = load_schema(Path(__file__).parents[2] / "workflow" / "schemas")
 MANIFEST = {"format": "manifest", "path": "m.csv", "label": "ill"}

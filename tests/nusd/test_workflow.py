@@ -79,6 +79,12 @@ def test_a_runs_files_agree_with_the_tables(folder):
     assert not list(results.glob("work/checkpoints/**/*.*"))
 
 
+def test_it_has_the_audits_fairness_tables(folder):
+    for name in ("gaps", "diagnosis", "subgroups", "delta", "calibration", "calibration_curves"):
+        table = read_table(folder / f"results/nusd/tables/{name}.tsv")
+        assert set(table["setting"]) == {"baseline", "usd", "5"}, name
+
+
 def test_tables_name_no_participant(folder):
     participants = {str(session) for sessions in SESSIONS.values() for session in sessions}
     for path in (folder / "results/nusd/tables").glob("*.tsv"):
@@ -92,6 +98,7 @@ def test_only_what_changed_is_planned_again(folder):
     assert runs(more) == [("depaudionet", "0.5", "7")]
     assert Counter(rule for rule, _ in more)["nusd_embed"] == 1
 
-    fewer = {rule for rule, _ in planned(folder, {**STUDY, "betas": []})}
-    assert {"nusd_table2", "nusd_privacy", "nusd_gdv", "nusd_figure1_beta"} <= fewer
-    assert fewer.isdisjoint({"nusd_train", "nusd_embed", "prepare_audio"})
+    fewer = planned(folder, {**STUDY, "betas": []})
+    redone = set(re.findall(r"wildcards: study=nusd, name=(\w+)", "".join(t for _, t in fewer)))
+    assert {"table2", "privacy", "gdv", "figure1_beta"} <= redone
+    assert {"nusd_train", "nusd_embed", "prepare_audio"}.isdisjoint(rule for rule, _ in fewer)

@@ -3,8 +3,8 @@ import copy
 import pytest
 import yaml
 
-from voxaudit.config import load_schema, resolve_config
 from voxaudit.publish.settings import public_config, public_profile
+from voxaudit.workflow.config import load_schema, resolve_config
 from workflows import ROOT
 
 SCHEMA = load_schema(ROOT / "workflow" / "schemas")

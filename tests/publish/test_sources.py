@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from voxaudit import __version__
-from voxaudit.sources import archived_files
+from voxaudit.workflow.sources import archived_files
 from workflows import ROOT
 
 

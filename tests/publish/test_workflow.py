@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from marked_corpus import MARK, members_holding, read_members, write_marked_corpus
-from voxaudit.sources import archived_files
+from voxaudit.workflow.sources import archived_files
 from workflows import ROOT, run_snakemake
 
 LITTER = (

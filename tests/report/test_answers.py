@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 
 from voxaudit.report.answers import gaps_answer, leak_answer, works
-from voxaudit.report.cautions import Caution
-from voxaudit.report.nusd_answers import judged_setting
+from voxaudit.report.answers.cautions import Caution
+from voxaudit.report.answers.nusd import judged_setting
 from voxaudit.report.output import Display, number, write_result
 from voxaudit.stats.gaps import gap_table
 from voxaudit.tables import read_table

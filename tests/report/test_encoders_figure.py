@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from voxaudit.report import encoders_figure
+from voxaudit.report.figures import encoders as encoders_figure
 
 
 def test_a_gap_with_nobody_on_one_side_gets_no_panel():

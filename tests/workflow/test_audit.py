@@ -129,8 +129,17 @@ def test_with_no_change_nothing_runs(project):
 
 
 def test_a_plots_code_redoes_that_figure_and_the_report(project):
-    jobs = project.planned_after_editing("report/layers_figure.py")
-    assert jobs == {"audit_figure_layers", "report", "all"}
+    jobs = project.planned_after_editing("report/figures/layers.py")
+    assert jobs == {"figure", "report", "all"}
+
+
+def test_a_comment_redoes_nothing_and_wording_only_what_shows_it(project):
+    for path in (project.folder / "workflow/scripts").rglob("*.py"):
+        path.write_text(f"{path.read_text(encoding='utf-8')}# A comment.\n", encoding="utf-8")
+    assert project.planned() == {}
+    assert project.planned_after_editing("workflow/job.py") == set()
+    drawing = {"layout", "figure", "figures", "report", "all"}
+    assert project.planned_after_editing("report/names.py") == drawing
 
 
 def test_a_classifier_redoes_no_features(project):
@@ -139,13 +148,13 @@ def test_a_classifier_redoes_no_features(project):
         project.planned_after_editing("audit/classifiers/svm.py"),
         project.planned(audit=tuned),
     ):
-        assert {"audit_fit_mfcc", "audit_cross_validate", "report"} <= set(jobs)
+        assert {"audit_fit_mfcc", "audit_repeated_fits", "report"} <= set(jobs)
         assert AUDIO_AND_FEATURES.isdisjoint(jobs)
     assert project.planned_after_editing("audit/classifiers/mlp.py") == set()
 
 
 def test_denoising_or_an_imported_module_redoes_all_that_depends_on_it(project):
-    downstream = {*AUDIO_AND_FEATURES, "audit_fit_mfcc", "audit_gaps", "report"}
+    downstream = {*AUDIO_AND_FEATURES, "audit_fit_mfcc", "evaluate", "report"}
     assert downstream <= set(project.planned(audit=project.config["audit"] | {"denoise": True}))
     assert downstream <= project.planned_after_editing("audio/clean.py")
     jobs = project.planned_after_editing("features/mfcc.py")
@@ -157,12 +166,12 @@ def test_new_subgroups_redo_tables_and_no_predictions(project):
     assert {*AUDIO_AND_FEATURES, "audit_fit_mfcc"}.isdisjoint(jobs)
     assert set(read_table(project.folder / TABLE_4)["group"]) == {"60 or under", "over 60"}
     later = project.planned()
-    assert {"audit_figure_heatmaps", "audit_gaps"} <= set(later)
-    assert {*AUDIO_AND_FEATURES, "audit_fit_mfcc", "audit_inner_folds"}.isdisjoint(later)
+    assert {"figures", "evaluate"} <= set(later)
+    assert {*AUDIO_AND_FEATURES, "audit_fit_mfcc", "audit_inner_fits"}.isdisjoint(later)
 
 
 def test_a_seed_added_runs_alone_and_one_removed_leaves_the_aggregates(project):
-    aggregates = {"audit_collect": 1, "audit_scores": 1, "audit_table_performance": 1}
+    aggregates = {"audit_grid_predictions": 1, "audit_scores": 1, "table": 1}
     assert project.run(TABLE_2, seeds=[0, 50, 7]).jobs == {"audit_fit_mfcc": 1, **aggregates}
     assert read_table(project.folder / TABLE_2)["splits"].item() == 3
     assert project.run(TABLE_2, seeds=[7]).jobs == aggregates

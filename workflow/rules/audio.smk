@@ -1,4 +1,4 @@
-"""Cutting, cleaning and storing the audio, a shard at a time."""
+"""Cutting, cleaning and storing the audio, a shard at a time, and measuring its pauses."""
 
 
 localrules:
@@ -10,14 +10,13 @@ rule prepare_audio:
         shards=lambda wildcards: shard_plan_file(wildcards.study),
         plan=wait_for_plan,
     output:
-        store="results/{study}/work/audio/{shard}.f32",
-        recordings="results/{study}/work/audio/{shard}.tsv",
+        store=f"{STUDY}/work/audio/{{shard}}.f32",
+        recordings=f"{STUDY}/work/audio/{{shard}}.tsv",
     params:
-        audio=lambda wildcards: shard_plan(wildcards.study)["shards"][wildcards.shard]["digest"],
+        audio=shard_digest,
         cleaning=lambda wildcards: settings(wildcards.study, *CLEANING_KEYS),
-        code=code("prepare_audio.py"),
     log:
-        "logs/{study}/audio/{shard}.log",
+        f"{LOGS}/{{study}}/audio/{{shard}}.log",
     threads: 1
     resources:
         mem_mb=need(1600, longest=100),
@@ -30,16 +29,15 @@ rule prepare_audio:
 
 rule decoding_faults:
     input:
-        stores=lambda wildcards: audio_stores(wildcards.study),
-        shards=lambda wildcards: shard_plan_file(wildcards.study),
+        indexes=lambda wildcards: each_shard(wildcards.study, "audio/{shard}.tsv"),
+        shards=rules.accept_corpus.output.shards,
     output:
-        faults="results/{study}/decoding_faults.tsv",
-        warnings="results/{study}/decoding_warnings.tsv",
+        faults=f"{STUDY}/decoding_faults.tsv",
+        warnings=f"{STUDY}/decoding_warnings.tsv",
     params:
         exclude=excludes_bad_recordings,
-        code=code("decoding_faults.py"),
     log:
-        "logs/{study}/decoding_faults.log",
+        f"{LOGS}/{{study}}/decoding_faults.log",
     priority: 10
     threads: 1
     resources:
@@ -49,3 +47,24 @@ rule decoding_faults:
         ENVIRONMENT
     script:
         "../scripts/decoding_faults.py"
+
+
+rule side_measures:
+    input:
+        store=rules.prepare_audio.output.store,
+        recordings=rules.prepare_audio.output.recordings,
+        shards=lambda wildcards: shard_plan_file(wildcards.study),
+    output:
+        measures=f"{STUDY}/work/side_measures/{{shard}}.parquet",
+    params:
+        audio=shard_digest,
+    log:
+        f"{LOGS}/{{study}}/side_measures/{{shard}}.log",
+    threads: 1
+    resources:
+        mem_mb=need(1000, longest=100),
+        runtime=need(5, hours=2),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/side_measures.py"

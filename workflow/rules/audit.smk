@@ -1,61 +1,17 @@
-"""The audit's cohorts and its grid of classifiers."""
+"""The audit's plan and its grid of classifiers. Its other steps are in audit_inputs.smk."""
 
 
 localrules:
-    audit_demo_corpus,
-    audit_cohorts,
     audit_plan,
-    audit_collect,
-
-
-rule audit_demo_corpus:
-    output:
-        directory("results/demo/pitt"),
-    params:
-        code=code("audit_demo_corpus.py"),
-    log:
-        "logs/audit/demo_corpus.log",
-    threads: 1
-    resources:
-        mem_mb=need(500),
-        runtime=need(5),
-    conda:
-        ENVIRONMENT
-    script:
-        "../scripts/audit_demo_corpus.py"
-
-
-rule audit_cohorts:
-    input:
-        recordings="results/audit/recordings.tsv",
-        corpus="results/audit/work/corpus.json",
-    output:
-        cohorts="results/audit/cohorts.tsv",
-    params:
-        label=lambda _: MAIN_LABEL,
-        seed=AUDIT["balance_seed"],
-        split_by=AUDIT["split_by"],
-        code=code("audit_cohorts.py"),
-    log:
-        "logs/audit/cohorts.log",
-    priority: 10
-    threads: 1
-    resources:
-        mem_mb=need(500),
-        runtime=need(5),
-    conda:
-        ENVIRONMENT
-    script:
-        "../scripts/audit_cohorts.py"
 
 
 checkpoint audit_plan:
     input:
-        recordings="results/audit/recordings.tsv",
-        cohorts=rules.audit_cohorts.output.cohorts,
+        recordings=f"{RESULTS}/audit/recordings.tsv",
+        cohorts=f"{RESULTS}/audit/cohorts.tsv",
     output:
-        plan="results/audit/work/plan.json",
-        problems=STUDY_PROBLEMS["audit"],
+        plan=f"{RESULTS}/audit/work/plan.json",
+        problems=STUDY_PROBLEMS.format(study="audit"),
     params:
         study=settings(
             "audit",
@@ -63,9 +19,8 @@ checkpoint audit_plan:
             *("subgroups", "age_cutoff", "primary_contrast", "mitigation"),
         ),
         lacking_layers=design.lacking_layers(AUDIT),
-        code=code("audit_plan.py"),
     log:
-        "logs/audit/plan.log",
+        f"{LOGS}/audit/plan.log",
     priority: 10
     threads: 1
     resources:
@@ -77,61 +32,34 @@ checkpoint audit_plan:
         "../scripts/audit_plan.py"
 
 
-# Starting Python costs more than a fit, so one job does every layer and classifier of a split.
-# Outputs cannot depend on wildcards, hence a rule for each feature.
+# One job fits a split's layers and classifiers, or in a large corpus some of the layers. Outputs
+# cannot depend on wildcards, hence a rule for each feature.
 for feature in AUDIT["features"]:
+    every_layer = design.layers(AUDIT, feature)
+    lots = jobs_for(len(every_layer))
+    for lot in range(lots):
+        layers = every_layer[lot::lots]
+        suffix = f"_{layers[0]}" if lots > 1 else ""
+        cells = [c for c in design.cells(AUDIT) if c.feature == feature and c.layer in layers]
 
-    rule:
-        name:
-            f"audit_fit_{feature}"
-        input:
-            features=expand(FEATURES, feature=feature, layer=design.layers(AUDIT, feature)),
-            recordings="results/audit/recordings.tsv",
-            faults="results/audit/decoding_faults.tsv",
-            cohorts=rules.audit_cohorts.output.cohorts,
-        output:
-            predictions=expand(
-                PREDICTIONS,
-                feature=feature,
-                layer=design.layers(AUDIT, feature),
-                classifier=AUDIT["classifiers"],
-                allow_missing=True,
-            ),
-        params:
-            task=lambda wildcards: asdict(TASKS[wildcards.task]),
-            classifiers=classifier_settings(),
-            split_by=AUDIT["split_by"],
-            code=code("audit_fit.py", *classifier_modules()),
-        log:
-            f"logs/audit/fit/{{task}}/{{dataset_config}}/{feature}/{{seed}}.log",
-        threads: 1
-        resources:
-            mem_mb=need(1000, "audit", recordings=0.3),
-            runtime=need(5, "audit", recordings=0.003 * len(design.layers(AUDIT, feature))),
-        conda:
-            ENVIRONMENT
-        script:
-            "../scripts/audit_fit.py"
-
-
-rule audit_collect:
-    input:
-        predictions=lambda _: [PREDICTIONS.format(**cell) for cell in fitted_cells()],
-        plan=lambda _: checkpoints.audit_plan.get().output.plan,
-        problems=STUDY_PROBLEMS["audit"],
-    output:
-        predictions="results/audit/work/predictions.parquet",
-    params:
-        task=lambda _: MAIN_TASK,
-        code=code("audit_collect.py"),
-    log:
-        "logs/audit/collect.log",
-    priority: 10  # it is what refuses a cohort that is too small
-    threads: 1
-    resources:
-        mem_mb=need(800, "audit", recordings=0.5),
-        runtime=need(10),
-    conda:
-        ENVIRONMENT
-    script:
-        "../scripts/audit_collect.py"
+        rule:
+            name:
+                f"audit_fit_{feature}{suffix}"
+            input:
+                inputs_of(fit_call(cells)),
+            output:
+                **{
+                    cell_key(cell): expand(PREDICTIONS, **cell._asdict(), allow_missing=True)[0]
+                    for cell in cells
+                },
+            params:
+                call=fit_call(cells),
+            log:
+                f"{LOGS}/audit/fit/{{task}}/{{dataset_config}}/{feature}{suffix}/{{seed}}.log",
+            threads: 1
+            resources:
+                **FITTING,
+            conda:
+                ENVIRONMENT
+            script:
+                "../scripts/compute.py"

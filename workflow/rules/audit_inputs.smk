@@ -1,11 +1,14 @@
-"""The audit's settings and input functions."""
+"""The audit's settings, its steps, and what its functions are given."""
 
 import re
 from contextlib import suppress
 from dataclasses import asdict
+from functools import partial
 
 from voxaudit.audit import design
 from voxaudit.audit.classifiers.names import CLASSIFIERS
+from voxaudit.audit.design import cell_key
+from voxaudit.audit.mitigations.names import MITIGATIONS
 from voxaudit.features.description import describe
 from voxaudit.features.names import BASELINES, FUSION
 
@@ -15,26 +18,16 @@ TASKS = design.tasks(AUDIT["corpus"])
 MAIN_TASK = next(iter(TASKS))
 MAIN_LABEL = TASKS[MAIN_TASK].label
 PITT = AUDIT["corpus"]["format"] == "pitt"
-PERFORMANCE_TABLES = {
-    "table2_performance": "Table II",
-    "table3_depression": "Table III",
-    "table5_cross_condition": "Table V",
-}
-SUBGROUP_TABLES = {"table4_subgroups": "Table IV", "table6_subgroups": "Table VI"}
-FAIRNESS_TABLES = ["gaps", "diagnosis", "subgroups", "delta", "calibration"]
 SPLIT_SEEDS = design.seeds(AUDIT)
-EVERYONE = f"results/audit/work/everyone/{MAIN_TASK}.tsv"
-CV_FITS = AUDIT["cross_validation"]["folds"] * AUDIT["cross_validation"]["repeats"]
 NAMED_AUDITED = design.named_audited_cells(AUDIT)
 MAYBE_AUDITED = NAMED_AUDITED or design.cells(AUDIT)
 # The tasks whose best cell a table prints as a result.
 REPORTED_TASKS = {name: asdict(task) for name, task in TASKS.items() if name != "depression_all"}
-FEATURES = "results/audit/features/{feature}/{layer}.parquet"
+FEATURES = f"{RESULTS}/audit/features/{{feature}}/{{layer}}.parquet"
 PREDICTIONS = (
-    "results/audit/predictions/{task}/{dataset_config}/{feature}/{layer}/{classifier}/{seed}.tsv"
+    f"{RESULTS}/audit/predictions/{{task}}/{{dataset_config}}/{{feature}}/{{layer}}/{{classifier}}/{{seed}}.tsv"
 )
 LABELS["audit"] = MAIN_LABEL
-STUDY_PROBLEMS["audit"] = "results/audit/work/cohort_problems.tsv"
 
 
 wildcard_constraints:
@@ -44,6 +37,8 @@ wildcard_constraints:
     encoder="|".join(AUDIT["encoders"]),
     extent="whole|pieces",
     layer=r"all|latent|\d+",
+    classifier="|".join(CLASSIFIERS),
+    method="|".join(MITIGATIONS),
 
 
 def model_name(wildcards):
@@ -70,7 +65,7 @@ def restore_models():
     from voxaudit.features.fetch import model_folder
 
     for name in encoders_in_use():
-        fetched = Path(f"results/audit/work/models/{name}.json")
+        fetched = Path(f"{RESULTS}/audit/work/models/{name}.json")
         if fetched.exists() and load_json(fetched)["name"] == AUDIT["encoders"][name]:
             with suppress(InputError):
                 model_folder(load_json(fetched))
@@ -78,7 +73,7 @@ def restore_models():
 
 def encoding_memory(wildcards, attempt):
     """Weights that are stored in 16 bits are held once so and once in fp32 while they load."""
-    fetched = Path(f"results/audit/work/models/{wildcards.feature}.json")
+    fetched = Path(f"{RESULTS}/audit/work/models/{wildcards.feature}.json")
     files = Path(load_json(fetched)["folder"]).glob("*") if fetched.exists() else []
     weights = sum(file.stat().st_size for file in files if file.suffix in (".safetensors", ".bin"))
     return need(2400 + 3 * weights / 1e6, "audit", longest=20)(wildcards, attempt)
@@ -89,57 +84,182 @@ def pieces(wildcards):
 
 
 def feature_shards(feature, extent):
-    feature = feature.removesuffix(FUSION)
     folder = "extracted" if feature in BASELINES else "encoded"
-    return [
-        f"results/audit/work/{folder}/{extent}/{feature}/{shard}.npz"
-        for shard in shard_plan("audit")["shards"]
-    ]
+    return each_shard("audit", f"{folder}/{extent}/{feature}/{{shard}}.npz")
 
 
-def feature_files(cells):
-    return list(dict.fromkeys(FEATURES.format(**cell._asdict()) for cell in cells))
+def features_of(cells):
+    keys = [{"feature": f, "layer": k} for f, k in dict.fromkeys(cell[:2] for cell in cells)]
+    return call("features.stored:Features", files=keyed(FEATURES, keys))
 
 
-def piece_files(cells):
+def pieces_of(cells):
     features = dict.fromkeys(cell.feature.removesuffix(FUSION) for cell in cells)
-    return lambda _: [shard for feature in features for shard in feature_shards(feature, "pieces")]
+    return {feature: [*map(File, feature_shards(feature, "pieces"))] for feature in features}
 
 
 def fusions(cells):
     return [cell for cell in cells if cell.feature.endswith(FUSION)]
 
 
-def classifier_settings():
-    return [(name, AUDIT["classifier_settings"].get(name, {})) for name in AUDIT["classifiers"]]
-
-
-def classifier_modules():
-    return [CLASSIFIERS[name] for name in AUDIT["classifiers"]]
-
-
 def grid_plan():
     return load_json(checkpoints.audit_plan.get().output.plan)
 
 
-def fitted_cells():
-    """The wildcards of every predictions file. None, if the main task cannot be fitted."""
+def prediction_files():
+    """None, if the main task cannot be fitted."""
     fitted = grid_plan()["fitted"]
-    return [
+    keys = [
         {"task": task, "dataset_config": dataset_config, **cell._asdict(), "seed": seed}
         for task in (fitted if fitted[MAIN_TASK] else [])
         for dataset_config in fitted[task]
         for cell in design.cells(AUDIT)
         for seed in SPLIT_SEEDS
     ]
+    return keyed(PREDICTIONS, keys)
 
 
-def for_fitted_tasks(pattern, **wildcards):
-    """The main task always counts, so that a cohort too small for it is refused."""
+def recording_count():
+    """Known before the corpus is read, since the rules depend on it. A cluster's jobs inherit it."""
+    if workflow.is_main_process or "VOXAUDIT_RECORDINGS" not in os.environ:
+        audio = [f for f in files_of_corpus("audit") if f.suffix.lower() not in (".cha", ".txt")]
+        os.environ.update(VOXAUDIT_RECORDINGS=str(len(audio)))
+    return int(os.getenv("VOXAUDIT_RECORDINGS"))
 
-    def files(_):
-        fitted = grid_plan()["fitted"]
-        tasks = [task for task in REPORTED_TASKS if fitted[task] or task == MAIN_TASK]
-        return expand(pattern, task=tasks, **wildcards)
 
-    return files
+def jobs_for(fits, weight=1):
+    """How many jobs share these fits. An SVM's time grows with the square of the corpus's size."""
+    return max(1, min(fits, math.ceil(weight * fits * (recording_count() / 5000) ** 2)))
+
+
+def part_files(step, **keys):
+    pattern = f"{RESULTS}/audit/{STEPS['audit'][step].file}"
+    return [{"path": File(pattern.format(part=n, **keys))} for n in range(PARTS[step])]
+
+
+def by_task(step, tasks):
+    return stacked([{"task": task, **file} for task in tasks for file in part_files(step, task=task)])
+
+
+def audit_ingredients(wildcards):
+    def files(step, **keys):
+        return expand(f"{RESULTS}/audit/{STEPS['audit'][step].file}", **keys)
+
+    def fitted():
+        return [name for name in REPORTED_TASKS if grid_plan()["fitted"][name]]
+
+    task, method, cells = wildcards.get("task", MAIN_TASK), wildcards.get("method"), design.cells(AUDIT)
+    classifiers = [wildcards.classifier] if wildcards.get("classifier") else AUDIT["classifiers"]
+    table = partial(read, "tables.results:read_result", "audit")
+    return {
+        **settings("audit", "balance_seed", "dataset_configs", "split_by"),
+        "dataset_config": wildcards.get("dataset_config"),
+        "seed": int(wildcards.get("seed", 0)),
+        "task": task,
+        "who": asdict(TASKS[task]),
+        "tasks": REPORTED_TASKS,
+        "pitt": PITT,
+        "cross_condition": design.CROSS_CONDITION if PITT else {},
+        "named": [list(cell) for cell in NAMED_AUDITED],
+        "splitting": {"seeds": SPLIT_SEEDS, "split_by": AUDIT["split_by"]},
+        "folding": AUDIT["cross_validation"],
+        "fold_seed": AUDIT["cross_validation"]["seed"],
+        "classifier_count": len(classifiers),
+        "classifiers": loading(
+            {name: AUDIT["classifier_settings"].get(name, {}) for name in classifiers},
+            [CLASSIFIERS[name] for name in classifiers],
+        ),
+        "method": lambda: loading(method, [MITIGATIONS[method].module]),
+        "mitigated_attributes": AUDIT["mitigation"]["attributes"],
+        "corpus": read("tables:read_json", "audit", "work/corpus.json"),
+        "plan": read("tables:read_json", "audit", "work/plan.json"),
+        "fitted_cohorts": lambda: grid_plan()["fitted"][task],
+        "everyone": table(f"work/everyone/{task}.tsv"),
+        "features": features_of(cells),
+        "fusions": features_of(fusions(cells)),
+        "audited_features": features_of(MAYBE_AUDITED),
+        "audited_fusions": features_of(fusions(MAYBE_AUDITED)),
+        "fused_layers": lambda: features_of(
+            (wildcards.encoder, layer) for layer in design.fused_layers(AUDIT, wildcards.encoder)
+        ),
+        "pieces": lambda: pieces_of(cells),
+        "audited_pieces": lambda: pieces_of(MAYBE_AUDITED),
+        "prediction_files": prediction_files,
+        "rates": table("tables/grid_subgroups.tsv"),
+        "grid_if_unnamed": None if NAMED_AUDITED else table("tables/grid.tsv"),
+        # A cell that was chosen for its score flatters, so shortcuts then face the nested rows.
+        "tested": table("cross_validation.tsv" if NAMED_AUDITED else "work/nested_predictions.tsv"),
+        **{f"part_of_{step}": [int(wildcards.get("part", 0)), n] for step, n in PARTS.items()},
+        "repeated_fits": stacked(part_files("repeated_fits")),
+        "inner_fits": stacked(part_files("inner_fits", task=task, classifier=classifiers[0])),
+        "inner_scores": stacked(
+            [{"path": File(f)} for f in files("inner_scores", task=task, classifier=classifiers)]
+        ),
+        "outer_fits": stacked(part_files("outer_fits", task=task)),
+        # The main task always counts, so that a cohort too small for it is refused.
+        "nested_by_task": lambda: by_task("outer_fits", dict.fromkeys([MAIN_TASK, *fitted()])),
+        "chance_by_task": lambda: by_task("chance_fits", fitted()),
+        "mitigated_by_method": stacked(
+            keyed(
+                f"{RESULTS}/audit/mitigated/{{method}}.tsv",
+                [{"method": name} for name in AUDIT["mitigation"]["methods"]],
+            )
+        ),
+    }
+
+
+def fit_call(cells):
+    return lambda wildcards: planned(
+        "audit", wildcards, "audit.refits:split_predictions", features=features_of(cells)
+    )
+
+
+def refits(name, file):
+    function, takes = f"audit.refits:{name.removesuffix('_fits')}", (f"part_of_{name}",)
+    return Step(f"work/fits/{file}/{{part}}.parquet", function, takes, FITTING)
+
+
+CV_FITS = AUDIT["cross_validation"]["folds"] * AUDIT["cross_validation"]["repeats"]
+FEATURE_SETS = len({cell[:2] for cell in design.cells(AUDIT)})
+PARTS = {
+    "repeated_fits": jobs_for(CV_FITS * max(1, len(NAMED_AUDITED))),
+    "inner_fits": jobs_for(10 * FEATURE_SETS),
+    "outer_fits": jobs_for(5),
+    "chance_fits": jobs_for(FEATURE_SETS, weight=0.05 * len(SPLIT_SEEDS)),
+}
+FITTING = {
+    "mem_mb": need(1000, "audit", recordings=0.5),
+    "runtime": need(10, "audit", recordings=0.01),
+}
+MITIGATING = {
+    "mem_mb": need(2000, "audit", recordings=1),
+    "runtime": need(10, "audit", recordings=0.003 * CV_FITS * len(AUDIT["mitigation"]["attributes"])),
+}
+ANALYSIS_NEEDS["audit"] = {
+    "mem_mb": need(1500, "audit", recordings=1),
+    "runtime": need(10, "audit", recordings=0.05),
+}
+GIVEN["audit"] = audit_ingredients
+STEPS["audit"] |= {
+    "cohorts": Step("cohorts.tsv", "audit.ingredients:drawn_cohorts", priority=10),
+    "everyone": Step("work/everyone/{task}.tsv", "audit.ingredients:everyone"),
+    "fusion": Step(f"features/{{encoder}}{FUSION}/all.parquet", "audit.ingredients:stacked"),
+    # It is what refuses a cohort that is too small.
+    "grid_predictions": Step("work/predictions.parquet", "audit.ingredients:collected", priority=10),
+    "scores": Step("work/split_scores.tsv", "audit.ingredients:scores"),
+    "audited": Step("work/audited.tsv", "audit.ingredients:audited"),
+    "repeated_fits": refits("repeated_fits", "repeated"),
+    "cross_validated": Step("cross_validation.tsv", "audit.refits:in_order", ("repeated_fits",)),
+    "inner_fits": refits("inner_fits", "inner/{task}/{classifier}"),
+    "inner_scores": Step("work/inner_folds/{task}/{classifier}.tsv", "audit.refits:inner_scores"),
+    "outer_fits": refits("outer_fits", "outer/{task}"),
+    "nested_rows": Step("work/nested_predictions.tsv", "audit.refits:in_order", ("outer_fits",)),
+    "chance_fits": refits("chance_fits", "chance/{task}"),
+    "mitigate": Step("mitigated/{method}.tsv", "audit.checks:mitigated", needs=MITIGATING),
+}
+ASKED_FOR = {
+    "encoders": len(encoders_in_use()) > 1,
+    "fusion": fusions(design.cells(AUDIT)),
+    "mitigation": AUDIT["mitigation"]["methods"],
+}
+OPTIONS.update(option for option, asked in ASKED_FOR.items() if asked)

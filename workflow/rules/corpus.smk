@@ -2,24 +2,44 @@
 
 
 localrules:
+    demo_corpus,
     accept_corpus,
     check,
+
+
+rule demo_corpus:
+    output:
+        directory(f"{configuration.DEMO_FOLDER}/{{format}}"),
+    params:
+        writer=lambda wildcards: f"voxaudit.demo.{wildcards.format.replace('-', '_')}:write_corpus",
+    wildcard_constraints:
+        format="pitt|daic-woz",
+    log:
+        f"{LOGS}/demo/{{format}}.log",
+    threads: 1
+    resources:
+        mem_mb=need(500),
+        runtime=need(5),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/demo_corpus.py"
 
 
 # It records bad input instead of failing on it, so that one run lists both studies' problems.
 rule read_corpus:
     input:
-        demo_corpus,
+        lambda wildcards: demo_corpus(wildcards.study),
     output:
-        corpus="results/{study}/work/corpus.json",
-        problems="results/{study}/problems.tsv",
+        corpus=f"{STUDY}/work/corpus.json",
+        problems=f"{STUDY}/problems.tsv",
     params:
         settings=lambda wildcards: settings(wildcards.study, *READER_KEYS),
-        files=corpus_state,
+        files=lambda wildcards: corpus_state(wildcards.study),
+        reader=reader_module,
         exclude=excludes_bad_recordings,
-        code=code("read_corpus.py", reader_module),
     log:
-        "logs/{study}/read_corpus.log",
+        f"{LOGS}/{{study}}/read_corpus.log",
     priority: 20
     threads: 4
     resources:
@@ -36,15 +56,14 @@ checkpoint accept_corpus:
         corpus=rules.read_corpus.output.corpus,
         problems=rules.read_corpus.output.problems,
     output:
-        recordings="results/{study}/recordings.tsv",
-        excluded="results/{study}/excluded.tsv",
-        shards="results/{study}/work/shards.json",
+        recordings=f"{STUDY}/recordings.tsv",
+        excluded=f"{STUDY}/excluded.tsv",
+        shards=f"{STUDY}/work/shards.json",
     params:
         shards=config["shards"],
         exclude=excludes_bad_recordings,
-        code=code("accept_corpus.py"),
     log:
-        "logs/{study}/accept_corpus.log",
+        f"{LOGS}/{{study}}/accept_corpus.log",
     priority: 10
     threads: 1
     resources:
@@ -59,14 +78,13 @@ checkpoint accept_corpus:
 # With no output, it lists the problems every time that it is asked for.
 rule check:
     input:
-        recordings=expand("results/{study}/recordings.tsv", study=STUDIES),
-        problems=expand("results/{study}/problems.tsv", study=STUDIES),
-        study_problems=lambda _: list(STUDY_PROBLEMS.values()),
+        recordings=expand(f"{STUDY}/recordings.tsv", study=STUDIES),
+        problems=expand(f"{STUDY}/problems.tsv", study=STUDIES),
+        study_problems=expand(STUDY_PROBLEMS, study=STUDIES),
     params:
         studies=STUDIES,
-        study_problems=lambda _: STUDY_PROBLEMS,
     log:
-        "logs/check.log",
+        f"{LOGS}/check.log",
     threads: 1
     resources:
         mem_mb=need(500),

@@ -5,7 +5,7 @@ import shutil
 
 from snakemake.settings.types import DeploymentMethod
 
-from voxaudit import deployment
+from voxaudit.workflow import deployment
 
 DEPLOYED_BY = workflow.deployment_settings.deployment_method
 IMAGE_NAME = deployment.image_name(WORKFLOW / "envs")
@@ -29,12 +29,12 @@ def find_image():
 
 def host_paths():
     """All that a rule may open outside the working directory, but for the model cache."""
-    from voxaudit.corpora.files import PATH_KEYS, corpus_files
+    from voxaudit.corpora.files import PATH_KEYS
 
-    paths = [WORKFLOW.parent, *workflow.overwrite_configfiles, "results", "logs"]
+    paths = [WORKFLOW.parent, *workflow.overwrite_configfiles, RESULTS, LOGS]
     for study in STUDIES:
         corpus = config[study]["corpus"]
-        paths += [corpus[key] for key in PATH_KEYS if key in corpus] + corpus_files(corpus)
+        paths += [corpus[key] for key in PATH_KEYS if key in corpus] + files_of_corpus(study)
         for model in map(Path, config[study].get("encoders", {}).values()):
             paths += [model, *model.glob("*")]
     return map(Path, paths)

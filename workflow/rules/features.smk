@@ -6,19 +6,18 @@ The `extent` is `whole` recordings, or the `pieces` of them that the privacy att
 
 localrules:
     fetch_model,
-    stack_layers,
 
 
 # Local, because compute nodes may have no network.
 rule fetch_model:
     output:
-        model="results/audit/work/models/{feature}.json",
+        model=f"{RESULTS}/audit/work/models/{{feature}}.json",
+        weights=f"{RESULTS}/audit/work/models/{{feature}}.id",
     params:
         name=model_name,
         files=model_state,
-        code=code("fetch_model.py"),
     log:
-        "logs/audit/fetch_model/{feature}.log",
+        f"{LOGS}/audit/fetch_model/{{feature}}.log",
     priority: 5
     threads: 1
     resources:
@@ -32,14 +31,15 @@ rule fetch_model:
 
 rule extract_baseline:
     input:
-        store="results/audit/work/audio/{shard}.f32",
+        store=f"{RESULTS}/audit/work/audio/{{shard}}.f32",
+        recordings=f"{RESULTS}/audit/work/audio/{{shard}}.tsv",
     output:
-        features="results/audit/work/extracted/{extent}/{feature}/{shard}.npz",
+        features=f"{RESULTS}/audit/work/extracted/{{extent}}/{{feature}}/{{shard}}.npz",
     params:
         pieces=pieces,
-        code=code("extract_baseline.py", lambda wildcards: BASELINES[wildcards.feature]),
+        module=lambda wildcards: BASELINES[wildcards.feature],
     log:
-        "logs/audit/features/{feature}/{extent}_{shard}.log",
+        f"{LOGS}/audit/features/{{feature}}/{{extent}}_{{shard}}.log",
     threads: 1
     resources:
         mem_mb=need(1000, "audit", longest=60),
@@ -52,16 +52,18 @@ rule extract_baseline:
 
 rule encode:
     input:
-        store="results/audit/work/audio/{shard}.f32",
-        model=rules.fetch_model.output.model,
+        store=f"{RESULTS}/audit/work/audio/{{shard}}.f32",
+        recordings=f"{RESULTS}/audit/work/audio/{{shard}}.tsv",
+        weights=rules.fetch_model.output.weights,
+        model=ancient(str(rules.fetch_model.output.model)),  # where they lie changes nothing
     output:
-        features="results/audit/work/encoded/{extent}/{feature}/{shard}.npz",
+        features=f"{RESULTS}/audit/work/encoded/{{extent}}/{{feature}}/{{shard}}.npz",
     params:
         precision=AUDIT["precision"],
+        module=encoder_module,
         pieces=pieces,
-        code=code("encode.py", encoder_module),
     log:
-        "logs/audit/features/{feature}/{extent}_{shard}.log",
+        f"{LOGS}/audit/features/{{feature}}/{{extent}}_{{shard}}.log",
     threads: 8
     resources:
         gpu=one_gpu,
@@ -89,10 +91,10 @@ for feature in [*BASELINES, *AUDIT["encoders"]]:
             features=expand(FEATURES, feature=feature, layer=design.stored_layers(AUDIT, feature)),
             encoder=expand(ENCODER_AS_RUN, feature=encoded),
         params:
+            layers=design.stored_layers(AUDIT, feature),
             order=lambda _: shard_plan("audit")["order"],
-            code=code("join_features.py"),
         log:
-            f"logs/audit/features/{feature}/join.log",
+            f"{LOGS}/audit/features/{feature}/join.log",
         threads: 1
         resources:
             mem_mb=need(500, "audit", recordings=0.05),
@@ -101,24 +103,3 @@ for feature in [*BASELINES, *AUDIT["encoders"]]:
             ENVIRONMENT
         script:
             "../scripts/join_features.py"
-
-
-rule stack_layers:
-    input:
-        lambda wildcards: expand(
-            FEATURES, feature=wildcards.encoder, layer=design.fused_layers(AUDIT, wildcards.encoder)
-        ),
-    output:
-        features=FEATURES.format(feature=f"{{encoder}}{FUSION}", layer="all"),
-    params:
-        code=code("stack_layers.py"),
-    log:
-        "logs/audit/features/{encoder}/stack.log",
-    threads: 1
-    resources:
-        mem_mb=need(800, "audit", recordings=0.5),
-        runtime=need(5),
-    conda:
-        ENVIRONMENT
-    script:
-        "../scripts/stack_layers.py"

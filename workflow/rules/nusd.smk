@@ -1,79 +1,12 @@
-"""Training, a job for each model, setting and seed, and reading each trained network's layers."""
-
-
-localrules:
-    nusd_check,
-    nusd_cohort,
-    nusd_demo_corpus,
-
-
-rule nusd_demo_corpus:
-    output:
-        directory("results/demo/daic-woz"),
-    params:
-        code=code("nusd_demo_corpus.py"),
-    log:
-        "logs/nusd/demo_corpus.log",
-    threads: 1
-    resources:
-        mem_mb=need(500),
-        runtime=need(5),
-    conda:
-        ENVIRONMENT
-    script:
-        "../scripts/nusd_demo_corpus.py"
-
-
-rule nusd_check:
-    input:
-        recordings="results/nusd/recordings.tsv",
-    output:
-        problems=STUDY_PROBLEMS["nusd"],
-    params:
-        label=lambda _: NUSD_LABEL,
-        settings=settings("nusd", "subgroups", "age_cutoff", "segment_seconds"),
-        code=code("nusd_check.py"),
-    log:
-        "logs/nusd/check.log",
-    priority: 10
-    threads: 1
-    resources:
-        mem_mb=need(500),
-        runtime=need(5),
-    conda:
-        ENVIRONMENT
-    script:
-        "../scripts/nusd_check.py"
-
-
-# It refuses a cohort that cannot be trained on once, before any job waits for a GPU.
-checkpoint nusd_cohort:
-    input:
-        recordings="results/nusd/recordings.tsv",
-        faults="results/nusd/decoding_faults.tsv",
-    output:
-        cohort="results/nusd/work/cohort.tsv",
-    params:
-        label=lambda _: NUSD_LABEL,
-        code=code("nusd_cohort.py"),
-    log:
-        "logs/nusd/cohort.log",
-    priority: 10
-    threads: 1
-    resources:
-        mem_mb=need(500),
-        runtime=need(5),
-    conda:
-        ENVIRONMENT
-    script:
-        "../scripts/nusd_cohort.py"
+"""Training, a job for each model, setting and seed, then each network's layers and votes."""
 
 
 # The state to resume from is no output, since Snakemake deletes those when a job fails.
 rule nusd_train:
     input:
-        cohort=cohort_file,
-        stores=lambda _: audio_stores("nusd"),
+        cohort=f"{RESULTS}/nusd/work/cohort.tsv",
+        stores=lambda _: each_shard("nusd", "audio/{shard}.f32"),
+        indexes=lambda _: each_shard("nusd", "audio/{shard}.tsv"),
     output:
         weights=f"{NUSD_RUN}/weights.safetensors",
         last_weights=f"{NUSD_RUN}/weights_last.safetensors",
@@ -83,12 +16,11 @@ rule nusd_train:
         facts=f"{NUSD_RUN}/facts.json",
     params:
         recipe=training_recipe,
-        cohort=cohort_digest,
-        checkpoint="results/nusd/work/checkpoints/{model}/{beta}/{seed}.safetensors",
+        code=training_code,
+        checkpoint=f"{RESULTS}/nusd/work/checkpoints/{{model}}/{{beta}}/{{seed}}.safetensors",
         gpu_graphs=NUSD["gpu_graphs"],
-        code=code("nusd_train.py", network_module, objective_module),
     log:
-        "logs/nusd/train/{model}/{beta}/{seed}.log",
+        f"{LOGS}/nusd/train/{{model}}/{{beta}}/{{seed}}.log",
     threads: 1
     resources:
         gpu=one_gpu,
@@ -103,8 +35,9 @@ rule nusd_train:
 rule nusd_embed:
     input:
         weights=rules.nusd_train.output.weights,
-        cohort=cohort_file,
-        stores=lambda _: audio_stores("nusd"),
+        cohort=f"{RESULTS}/nusd/work/cohort.tsv",
+        stores=lambda _: each_shard("nusd", "audio/{shard}.f32"),
+        indexes=lambda _: each_shard("nusd", "audio/{shard}.tsv"),
     output:
         embeddings=f"{NUSD_RUN}/embeddings.parquet",
         gdv=f"{NUSD_RUN}/gdv.tsv",
@@ -112,9 +45,8 @@ rule nusd_embed:
         network=lambda wildcards: MODELS[wildcards.model].network,
         segment_samples=sweep.segment_samples(NUSD),
         per_speaker=NUSD["probe_segments"],
-        code=code("nusd_embed.py", network_module),
     log:
-        "logs/nusd/embed/{model}/{beta}/{seed}.log",
+        f"{LOGS}/nusd/embed/{{model}}/{{beta}}/{{seed}}.log",
     threads: 1
     resources:
         mem_mb=need(1500, "nusd", hours=10, longest=10, recordings=0.025 * NUSD["probe_segments"]),
@@ -123,3 +55,28 @@ rule nusd_embed:
         ENVIRONMENT
     script:
         "../scripts/nusd_embed.py"
+
+
+rule nusd_ensemble:
+    localrule: True
+    input:
+        inputs_of(ensemble_call),
+    output:
+        stacked=f"{RESULTS}/nusd/work/predictions.tsv",
+        **{
+            ensemble_key(model, setting, epoch): f"{RESULTS}/nusd/predictions/{model}/{setting}/{epoch}.tsv"
+            for model, setting in dict.fromkeys((run["model"], run["setting"]) for run in SCORED_RUNS)
+            for epoch in EPOCH_FILES
+        },
+    params:
+        call=ensemble_call,
+    log:
+        f"{LOGS}/nusd/ensemble.log",
+    threads: 1
+    resources:
+        mem_mb=need(800, "nusd", recordings=0.05),
+        runtime=need(5),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/compute.py"

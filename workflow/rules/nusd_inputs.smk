@@ -1,17 +1,15 @@
-"""The NUSD study's settings and input functions."""
+"""The NUSD study's settings, its steps, and what its functions are given."""
 
-from voxaudit.code_digest import digest
 from voxaudit.corpora.formats import label_of
 from voxaudit.nusd import sweep
-from voxaudit.nusd.catalogue import MODELS, OBJECTIVES
+from voxaudit.nusd.catalogue import EPOCH_FILES, MODELS
+from voxaudit.nusd.sweep import ensemble_key
 
 NUSD = config["nusd"]
 or_exit(sweep.check_sweep, NUSD)
 NUSD_LABEL = label_of(NUSD["corpus"])
-NUSD_REPORTED = sweep.reported_settings(NUSD)
-NUSD_RUN = "results/nusd/runs/{model}/{beta}/{seed}"
+NUSD_RUN = f"{RESULTS}/nusd/runs/{{model}}/{{beta}}/{{seed}}"
 LABELS["nusd"] = NUSD_LABEL
-STUDY_PROBLEMS["nusd"] = "results/nusd/work/cohort_problems.tsv"
 
 
 wildcard_constraints:
@@ -19,30 +17,13 @@ wildcard_constraints:
     beta="|".join([r"baseline|usd|\d[\d.e+-]*", *NUSD["variants"]]),
 
 
-def network_module(wildcards):
-    return MODELS[wildcards.model].module
-
-
 def training_recipe(wildcards):
     return sweep.recipe(NUSD, wildcards.model, wildcards.beta, int(wildcards.seed))
 
 
-def objective_module(wildcards):
-    variant = NUSD["variants"].get(wildcards.beta, {"objective": "maximise"})
-    return OBJECTIVES[variant["objective"]].term.partition(":")[0]
-
-
-def cohort_file(wildcards):
-    """`ancient`, because any edit to the corpus rewrites it. A digest in `params` decides.
-
-    That is safe only behind a checkpoint: while another kind of job is due to rewrite an ancient
-    input, Snakemake overlooks every other change downstream.
-    """
-    return ancient(checkpoints.nusd_cohort.get().output.cohort)
-
-
-def cohort_digest(wildcards):
-    return digest(Path(cohort_file(wildcards)).read_text(encoding="utf-8"))
+def training_code(wildcards):
+    """A killed run resumes only under the same code."""
+    return RECORDS.describe("nusd_train.py", training_recipe(wildcards), {}, SOFTWARE)["code"]
 
 
 def training_minutes(wildcards, attempt):
@@ -50,18 +31,56 @@ def training_minutes(wildcards, attempt):
     return need(10 + 0.2 * NUSD["epochs"], "nusd", hours=0.03 * NUSD["epochs"])(wildcards, attempt)
 
 
-def ensembles(control=False):
-    """Each model and setting with its runs' folders; with `control`, the reseeded baselines too."""
-    chosen = [(model, setting, setting, NUSD["seeds"]) for model, setting in sweep.sweep(NUSD)]
+def runs(control=False):
+    """Each run's model, setting and seed; with `control`, the reseeded baselines too."""
+    chosen = [(model, setting, NUSD["seeds"]) for model, setting in sweep.sweep(NUSD)]
     if control:
-        seeds = sweep.control_seeds(NUSD)
-        chosen += [(model, sweep.RESEEDED, sweep.BASELINE, seeds) for model in NUSD["models"]]
-    return [
-        [model, setting, expand(NUSD_RUN, model=model, beta=beta, seed=seeds)]
-        for model, setting, beta, seeds in chosen
+        chosen += [(model, sweep.RESEEDED, sweep.control_seeds(NUSD)) for model in NUSD["models"]]
+    return [{"model": m, "setting": s, "seed": seed} for m, s, seeds in chosen for seed in seeds]
+
+
+def run_files(runs, name, **keys):
+    def folder(model, setting, seed):
+        beta = sweep.BASELINE if setting == sweep.RESEEDED else setting
+        return NUSD_RUN.format(model=model, beta=beta, seed=seed)
+
+    return [{**run, **keys, "path": File(f"{folder(**run)}/{name}")} for run in runs]
+
+
+def nusd_ingredients(wildcards):
+    return {
+        "segment_seconds": NUSD["segment_seconds"],
+        "reported": sweep.reported_settings(NUSD),
+        "published": NUSD["corpus"]["format"] == "daic-woz",
+        "recordings_file": f"{RESULTS}/nusd/recordings.tsv",
+        "votes": read("tables.results:read_result", "nusd", "work/predictions.tsv"),
+        "history_files": run_files(runs(), "history.tsv"),
+        "fact_files": run_files(runs(), "facts.json"),
+        "run_gdvs": stacked(run_files(runs(), "gdv.tsv")),
+        "embedding_files": run_files(runs(control=True), "embeddings.parquet"),
+    }
+
+
+def ensemble_call(wildcards):
+    files = [
+        file
+        for run in SCORED_RUNS
+        for epoch, name in EPOCH_FILES.items()
+        for file in run_files([run], name, epoch=epoch)
     ]
+    return call("nusd.ingredients:ensembles", vote_files=files)
 
 
-def run_files(ensembles, *names):
-    folders = dict.fromkeys(folder for _, _, folders in ensembles for folder in folders)
-    return [f"{folder}/{name}" for folder in folders for name in names]
+# With several seeds the control reuses the baseline's runs, and has no score of its own.
+SCORED_RUNS = runs(control=len(NUSD["seeds"]) == 1)
+RUN_COUNT = len(runs(control=True))
+ANALYSIS_NEEDS["nusd"] = {
+    "mem_mb": need(1000, "nusd", recordings=1 + 0.001 * RUN_COUNT * NUSD["probe_segments"]),
+    "runtime": need(5, "nusd", recordings=0.001 * RUN_COUNT),
+}
+GIVEN["nusd"] = nusd_ingredients
+STEPS["nusd"] |= {
+    "check": Step("work/cohort_problems.tsv", "nusd.ingredients:cohort_problems", priority=10),
+    # It refuses a cohort that cannot be trained on once, before any job waits for a GPU.
+    "cohort": Step("work/cohort.tsv", "nusd.ingredients:trainable_cohort", priority=10),
+}

@@ -3,7 +3,7 @@
 from hashlib import sha256
 
 from voxaudit.publish.results import aggregates
-from voxaudit.sources import archived_files
+from voxaudit.workflow.sources import archived_files
 
 
 localrules:
@@ -15,25 +15,26 @@ localrules:
 rule publish:
     input:
         targets=rules.report.input.results,
-        other_aggregates=aggregates(path for each in workflow.rules for path in each.output),
+        other_aggregates=aggregates((p for each in workflow.rules for p in each.output), RESULTS),
         corpora=expand(rules.read_corpus.output.corpus, study=STUDIES),
         models=rules.report.input.models,
     output:
-        archive="results/publication.zip",
+        archive=f"{RESULTS}/publication.zip",
     params:
-        settings=lambda _: dict(config),
+        settings=lambda _: {k: v for k, v in config.items() if k not in ("results", "replace")},
+        results=lambda _, output: str(Path(output.archive).parent),
         studies=STUDIES,
+        models=rules.report.params.models,
         synthetic=[study for study in STUDIES if is_synthetic(study)],
         root=lambda _: str(WORKFLOW.parent),
         sources=lambda _: {
             name: sha256(path.read_bytes()).hexdigest()
             for name, path in archived_files(WORKFLOW.parent).items()
         },
-        code=code("publish.py"),
     message:
         "Packing the workflow, the tables and the figures into {output.archive}"
     log:
-        "logs/publish.log",
+        f"{LOGS}/publish.log",
     threads: 1
     resources:
         mem_mb=need(1000),

@@ -5,6 +5,16 @@ additionalProperties: false
 properties:
   audit: {$ref: audit.schema.yaml}
   nusd: {$ref: nusd.schema.yaml}
+  results:
+    description: >-
+      The folder for this config's results. Any but the default holds its logs too, so that several
+      configs can share one project.
+    type: string
+    default: results
+  replace:
+    description: Let a corpus take over a results folder that holds another corpus's results.
+    type: boolean
+    default: false
   on_bad_recording:
     description: >-
       What an unreadable or contradictory recording does: `fail` the run, or get left out and

@@ -1,17 +1,22 @@
+from pathlib import Path
+
 import pandas as pd
 
-from voxaudit.code_digest import digest
 from voxaudit.corpora.problems import exclusions, read_problems, require_acceptable
 from voxaudit.corpora.shards import plan_shards
-from voxaudit.job import job
+from voxaudit.digests import digest
 from voxaudit.tables import read_json, write_json, write_table
+from voxaudit.workflow.folder import note_owner
+from voxaudit.workflow.job import job
 
 with job(snakemake):
     corpus, problems = read_json(snakemake.input.corpus), read_problems(snakemake.input.problems)
     audio = corpus["audio"]
+    study, exclude = snakemake.wildcards.study, snakemake.params.exclude
     require_acceptable(
-        snakemake.wildcards.study, len(audio), problems, exclude=snakemake.params.exclude
+        study, len(audio), problems, exclude=exclude, listing=snakemake.input.problems
     )
+    note_owner(Path(snakemake.output.recordings).parent, audio)
     write_table(pd.DataFrame(corpus["recordings"], dtype=object), snakemake.output.recordings)
     write_table(exclusions(problems), snakemake.output.excluded)
     plan = {

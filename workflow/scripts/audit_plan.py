@@ -1,8 +1,8 @@
 from voxaudit.audit.plan import plan_grid
 from voxaudit.corpora.problems import write_problems
 from voxaudit.corpora.recordings import read_recordings
-from voxaudit.job import job
 from voxaudit.tables import read_table, write_json
+from voxaudit.workflow.job import job
 
 with job(snakemake):
     plan, problems = plan_grid(

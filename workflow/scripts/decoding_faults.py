@@ -2,11 +2,11 @@ from voxaudit.audio.source import Source
 from voxaudit.audio.store import read_index
 from voxaudit.corpora.model import Problem
 from voxaudit.corpora.problems import describe, exclusions, require_acceptable, write_problems
-from voxaudit.job import job, log
 from voxaudit.tables import read_json, write_table
+from voxaudit.workflow.job import job, log
 
 with job(snakemake):
-    study, index = snakemake.wildcards.study, read_index(snakemake.input.stores)
+    study, index = snakemake.wildcards.study, read_index(snakemake.input.indexes)
     sources = read_json(snakemake.input.shards)["sources"]
     files = {name: Source(**source).file for name, source in sources.items()}
     problems = [

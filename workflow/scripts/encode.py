@@ -2,18 +2,18 @@ from functools import partial
 
 from voxaudit.audio.pieces import whole_or_pieces
 from voxaudit.audio.store import AudioStore
-from voxaudit.features.fetch import model_folder
+from voxaudit.features.fetch import fetch_model, model_folder
 from voxaudit.features.loading import load_extractor
 from voxaudit.features.shards import write_shard
 from voxaudit.features.trial import encoding_errors
 from voxaudit.gpu.device import job_device, require_agreement
-from voxaudit.job import job, log
 from voxaudit.tables import read_json
+from voxaudit.workflow.job import job, log
 
 with job(snakemake), job_device(snakemake.resources) as device:
     name, params = snakemake.wildcards.feature, snakemake.params
-    model = read_json(snakemake.input.model)
-    load = partial(load_extractor, model["module"], model_folder(model))
+    folder = model_folder(read_json(snakemake.input.model))
+    load = partial(load_extractor, fetch_model(folder)["module"], folder)
     encoder = load(params.precision, device)
     if encoder.precision != params.precision:
         log.warning("%s runs in fp32: this model or device has no %s path.", name, params.precision)

@@ -1,8 +1,6 @@
-from pathlib import Path
-
 from voxaudit.features.shards import join_shards, precision_of
-from voxaudit.job import job
 from voxaudit.tables import read_json, write_json
+from voxaudit.workflow.job import job
 
 with job(snakemake):
     inputs, outputs = snakemake.input, snakemake.output
@@ -10,6 +8,6 @@ with job(snakemake):
     if inputs.model:
         model = read_json(inputs.model[0]) | {"precision": precision_of(inputs.shards)}
         write_json(model, outputs.encoder[0])
-    for path in map(Path, outputs.features):
-        table = join_shards(inputs.shards, path.stem)
+    for layer, path in zip(snakemake.params.layers, outputs.features, strict=True):
+        table = join_shards(inputs.shards, layer)
         table.loc[[name for name in order if name in table.index]].to_parquet(path)

@@ -2,10 +2,10 @@ import pandas as pd
 import torch
 
 from voxaudit.audio.store import AudioStore
-from voxaudit.job import job
 from voxaudit.nusd.layers import gdv_table, probe_vectors
 from voxaudit.nusd.weights import load_encoder
 from voxaudit.tables import read_table, write_table
+from voxaudit.workflow.job import job
 
 with job(snakemake):
     torch.set_num_threads(snakemake.threads)

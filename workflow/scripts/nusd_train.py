@@ -6,13 +6,13 @@ from safetensors.torch import save_file
 
 from voxaudit.audio.store import AudioStore
 from voxaudit.gpu.device import job_device, require_agreement
-from voxaudit.job import job, log
 from voxaudit.nusd.checkpoint import weights_of
 from voxaudit.nusd.cohort import predictions_table
 from voxaudit.nusd.resident import ResidentTrainer
 from voxaudit.nusd.training import Cohort, Recipe, Trainer
 from voxaudit.nusd.trial import training_errors
 from voxaudit.tables import read_table, write_json, write_table
+from voxaudit.workflow.job import job, log
 
 with job(snakemake), job_device(snakemake.resources) as device:
     torch.set_num_threads(snakemake.threads)

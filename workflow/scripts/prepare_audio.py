@@ -1,7 +1,7 @@
 from voxaudit.audio.prepare import write_store
 from voxaudit.audio.source import Source
-from voxaudit.job import job
 from voxaudit.tables import read_json, write_table
+from voxaudit.workflow.job import job
 
 with job(snakemake):
     plan = read_json(snakemake.input.shards)

@@ -1,11 +1,11 @@
 from pathlib import Path
 
 from voxaudit.errors import InputError
-from voxaudit.job import job, log
 from voxaudit.publish.archive import archive_members, write_archive
 from voxaudit.publish.results import result_files
-from voxaudit.sources import archived_files
 from voxaudit.tables import read_json
+from voxaudit.workflow.job import job, log
+from voxaudit.workflow.sources import archived_files
 
 with job(snakemake):
     given, params = snakemake.input, snakemake.params
@@ -17,9 +17,9 @@ with job(snakemake):
     members = archive_members(
         params.settings,
         sources,
-        result_files([*given.targets, *given.other_aggregates]),
+        result_files([*given.targets, *given.other_aggregates], params.results),
         corpora=dict(zip(params.studies, map(read_json, given.corpora), strict=True)),
-        models={Path(path).stem: read_json(path) for path in given.models},
+        models={name: read_json(path) for name, path in params.models.items()},
         synthetic=params.synthetic,
     )
     write_archive(members, snakemake.output.archive)

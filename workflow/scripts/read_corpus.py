@@ -4,8 +4,8 @@ from voxaudit.corpora.formats import label_of
 from voxaudit.corpora.inspection import read_corpus
 from voxaudit.corpora.problems import describe, is_acceptable, summarise, write_problems
 from voxaudit.corpora.split import with_split
-from voxaudit.job import job, log
 from voxaudit.tables import write_json
+from voxaudit.workflow.job import job, log
 
 with job(snakemake):
     study = snakemake.wildcards.study

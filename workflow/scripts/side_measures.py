@@ -2,9 +2,9 @@ import pandas as pd
 
 from voxaudit.audio.source import Source
 from voxaudit.audio.store import AudioStore
-from voxaudit.job import job, progress
 from voxaudit.shortcuts.measures import side_measures
 from voxaudit.tables import read_json
+from voxaudit.workflow.job import job, progress
 
 with job(snakemake):
     sources, audio = (

@@ -39,7 +39,7 @@ def _add_workflow(commands: argparse._SubParsersAction) -> None:
 
 
 def _init(_: argparse.Namespace) -> int:
-    from voxaudit.launcher import init
+    from voxaudit.workflow.launcher import init
 
     for line in init():
         print(line)
@@ -47,7 +47,7 @@ def _init(_: argparse.Namespace) -> int:
 
 
 def _run(arguments: argparse.Namespace) -> int:
-    from voxaudit.launcher import run
+    from voxaudit.workflow.launcher import run
 
     return run(arguments.passed_on)
 
@@ -86,7 +86,7 @@ def _add_gaps(commands: argparse._SubParsersAction) -> None:
 
 
 def _gaps(arguments: argparse.Namespace) -> int:
-    from voxaudit.gaps_command import audit_table
+    from voxaudit.evaluation.command import audit_table
 
     summary = audit_table(arguments.table, arguments.by, arguments.out, primary=arguments.primary)
     sys.stdout.write(f"{summary}\n")

@@ -12,7 +12,7 @@ from voxaudit.audio.clean import clean
 from voxaudit.audio.decode import DECODE_UP_TO_SECONDS, decode, resample, usable_signal
 from voxaudit.audio.source import BadAudio, Source
 from voxaudit.audio.store import SAMPLE_TYPE
-from voxaudit.job import progress
+from voxaudit.progress import progress
 
 INDEX_COLUMNS = [
     *("recording", "start", "samples", "fault"),

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from voxaudit.audit.validation import with_attributes
+from voxaudit.evaluation.evaluate import with_attributes
 from voxaudit.stats.gaps import gap_table
 from voxaudit.stats.performance import performance_table
 

@@ -38,6 +38,10 @@ class Cell(NamedTuple):
     classifier: str
 
 
+def cell_key(cell: Cell) -> str:
+    return "/".join(cell)
+
+
 # The paper's layers 9 and 10 are most likely 8 and 9 here, so both readings are audited.
 DEFAULT_AUDITED = (
     Cell("wav2vec2", "8", "svm"),
@@ -128,7 +132,7 @@ def check_design(study: Mapping[str, Any]) -> None:
     for cell in named_audited_cells(study):
         if cell not in cells(study):
             raise InputError(
-                f"config: audit.audited: {'/'.join(cell)} is not in the grid; "
+                f"config: audit.audited: {cell_key(cell)} is not in the grid; "
                 "take its feature, layer and classifier from those that the config lists."
             )
 

@@ -15,14 +15,22 @@ from voxaudit.privacy.attacks import attack_table
 
 
 def piece_features(
-    shards: Iterable[str],
+    shards: Mapping[str, list[str]] | Iterable[str],
     feature: str,
     layer: str,
     stored: Mapping[tuple[str, str], pd.DataFrame],
     cohort: pd.DataFrame,
 ) -> pd.DataFrame:
-    """A row for each piece. A fusion is learned from the cohort's whole recordings, in `stored`."""
-    own = [path for path in shards if Path(path).parent.name == feature.removesuffix(FUSION)]
+    """A row for each piece. A fusion is learned from the cohort's whole recordings, in `stored`.
+
+    `shards` has each feature's files. In a plain list, a file's folder names its feature.
+    """
+    name = feature.removesuffix(FUSION)
+    own = (
+        shards[name]
+        if isinstance(shards, Mapping)
+        else [s for s in shards if Path(s).parent.name == name]
+    )
     if not feature.endswith(FUSION):
         return join_shards(own, layer)
     layers = stacked_layers(stored[feature, layer])

@@ -19,6 +19,7 @@ from voxaudit.stats import rates
 from voxaudit.stats.folds import speaker_folds
 
 FOLDS = 5
+PAIRS = list(combinations(range(FOLDS), 2))
 
 
 def with_folds(cohort: pd.DataFrame, seed: int) -> pd.DataFrame:
@@ -34,14 +35,26 @@ def inner_uars(
     features: pd.DataFrame, cohort: pd.DataFrame, classifier: str, settings: Mapping[str, Any]
 ) -> list[float]:
     """For each outer fold, a cell's UAR from fits and tests that never see that fold."""
-    inner: dict[int, list[pd.DataFrame]] = {outer: [] for outer in range(FOLDS)}
-    for a, b in combinations(range(FOLDS), 2):
-        held_out = cohort["fold"].isin([a, b])
-        rows = predict(features, cohort[~held_out], cohort[held_out], classifier, settings)
-        inner[a].append(rows[rows["fold"] == b])
-        inner[b].append(rows[rows["fold"] == a])
-    pooled = map(pd.concat, inner.values())
-    return [rates.uar(rows["truth"].to_numpy(), rows["predicted"].to_numpy()) for rows in pooled]
+    fits = (pair_predictions(features, cohort, pair, classifier, settings) for pair in PAIRS)
+    return outer_uars(pd.concat(fits))
+
+
+def pair_predictions(
+    features: pd.DataFrame,
+    cohort: pd.DataFrame,
+    pair: tuple[int, int],
+    classifier: str,
+    settings: Mapping[str, Any],
+) -> pd.DataFrame:
+    """A fit without two folds, each of which is then `outer` to the other."""
+    held_out = cohort["fold"].isin(pair)
+    rows = predict(features, cohort[~held_out], cohort[held_out], classifier, settings)
+    return rows.assign(outer=sum(pair) - rows["fold"])
+
+
+def outer_uars(pairs: pd.DataFrame) -> list[float]:
+    folds = (rows for _, rows in pairs.groupby("outer"))
+    return [rates.uar(rows["truth"].to_numpy(), rows["predicted"].to_numpy()) for rows in folds]
 
 
 def nested_predictions(

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from voxaudit.audit.design import Cell
-from voxaudit.tables import read_table
+from voxaudit.tables.results import read_keyed
 
 CELL = list(Cell._fields)
 # What a predictions file's path says, from the folder `predictions` down.
@@ -14,9 +14,9 @@ PATH_KEYS = ["task", "dataset_config", *CELL, "seed"]
 
 
 def collect_predictions(paths: Iterable[str]) -> pd.DataFrame:
-    """Every file's rows, after the keys that its path holds."""
-    parts = {Path(p).with_suffix("").parts[-len(PATH_KEYS) :]: read_table(p) for p in paths}
-    table = pd.concat(parts, names=PATH_KEYS).reset_index(PATH_KEYS).reset_index(drop=True)
+    """For a user's script: every file's rows, after the keys that its path holds."""
+    keys = [(Path(p).with_suffix("").parts[-len(PATH_KEYS) :], p) for p in paths]
+    table = read_keyed([dict(zip(PATH_KEYS, key, strict=True), path=p) for key, p in keys])
     return table.astype({"seed": int})
 
 

@@ -19,15 +19,22 @@ def selection_row(
     seeds: Sequence[int],
     split_by: str,
 ) -> Mapping[str, Any]:
-    """`cells` are one task and cohort's test rows of the grid. UARs come back as proportions."""
-    best = ranked(cells).iloc[0]
-    splits = [cohort_split(cohort, split_by, seed) for seed in seeds]
+    """`against_chance`, with the shuffles done here."""
     null = best_by_chance(
         (features.loc[cohort["recording"]].to_numpy() for features in feature_sets),
-        splits,
+        [cohort_split(cohort, split_by, seed) for seed in seeds],
         shuffled_labels(cohort, "speaker"),
         cells["classifier"].nunique(),
     )
+    return against_chance(cells, cohort, null, seeds, split_by)
+
+
+def against_chance(
+    cells: pd.DataFrame, cohort: pd.DataFrame, null: np.ndarray, seeds: Sequence[int], split_by: str
+) -> Mapping[str, Any]:
+    """`cells` are one task and cohort's test rows of the grid. UARs come back as proportions."""
+    best = ranked(cells).iloc[0]
+    splits = [cohort_split(cohort, split_by, seed) for seed in seeds]
     speakers = cohort["speaker"].to_numpy()
     leaked = [np.isin(speakers[test], speakers[train]).sum() for train, test in splits]
     return {

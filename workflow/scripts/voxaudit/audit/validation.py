@@ -7,7 +7,17 @@ import pandas as pd
 
 from voxaudit.audit.grid import predict
 from voxaudit.audit.predictions import CELL
-from voxaudit.stats.folds import speaker_folds
+from voxaudit.evaluation.evaluate import for_each_model, with_attributes
+from voxaudit.stats.folds import Fold, speaker_folds
+
+__all__ = [
+    "cross_validate",
+    "first_cell",
+    "fold_predictions",
+    "for_each_cell",
+    "splits_of",
+    "with_attributes",
+]
 
 
 def cross_validate(
@@ -18,12 +28,21 @@ def cross_validate(
     design: Mapping[str, int],
 ) -> pd.DataFrame:
     """The cohort's rows once for each repeat. Scaling and tuning are redone in every fold."""
+    folds = speaker_folds(cohort["speaker"], cohort["truth"], **design)
     return pd.concat(
-        predict(
-            features, cohort.iloc[fold.train], cohort.iloc[fold.test], classifier, settings
-        ).assign(repeat=fold.repeat, fold=fold.fold)
-        for fold in speaker_folds(cohort["speaker"], cohort["truth"], **design)
+        fold_predictions(features, cohort, fold, classifier, settings) for fold in folds
     )
+
+
+def fold_predictions(
+    features: pd.DataFrame,
+    cohort: pd.DataFrame,
+    fold: Fold,
+    classifier: str,
+    settings: Mapping[str, Any],
+) -> pd.DataFrame:
+    rows = predict(features, cohort.iloc[fold.train], cohort.iloc[fold.test], classifier, settings)
+    return rows.assign(repeat=fold.repeat, fold=fold.fold)
 
 
 def splits_of(predictions: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
@@ -38,12 +57,6 @@ def first_cell(table: pd.DataFrame) -> pd.DataFrame:
     return table[(table[CELL] == table[CELL].iloc[0]).all(axis=1)]
 
 
-def with_attributes(predictions: pd.DataFrame, attributes: pd.DataFrame) -> pd.DataFrame:
-    """An attribute may be called `layer` or `task`, so our other columns are dropped first."""
-    rows = predictions[["recording", "speaker", "truth", "score", "predicted", "repeat", "fold"]]
-    return rows.join(attributes, on="recording")
-
-
 def for_each_cell(
     statistic: Callable[[pd.DataFrame], pd.DataFrame],
     predictions: pd.DataFrame,
@@ -51,7 +64,4 @@ def for_each_cell(
     keys: Sequence[str] = CELL,
 ) -> pd.DataFrame:
     """A statistic of each cell's predictions, joined with the `attributes`, after its keys."""
-    parts = {}
-    for key, rows in predictions.groupby(list(keys), sort=False):
-        parts[key] = statistic(rows if attributes is None else with_attributes(rows, attributes))
-    return pd.concat(parts, names=list(keys)).reset_index(list(keys)).reset_index(drop=True)
+    return for_each_model(statistic, predictions, attributes, keys)

@@ -10,7 +10,7 @@ from voxaudit.corpora.chat import PARTICIPANT, BadTranscript, Transcript
 from voxaudit.corpora.files import files_under
 from voxaudit.corpora.model import Corpus
 from voxaudit.errors import InputError
-from voxaudit.user_tables import parse_column, parse_number, read_user_table
+from voxaudit.tables.users import parse_column, parse_number, read_user_table
 
 # The progression task's files, `adrsp…`, do not fit it.
 STEM = r"(adrso|adrsdt)\d+"

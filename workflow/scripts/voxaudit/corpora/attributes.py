@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from voxaudit.errors import InputError
-from voxaudit.group_names import as_groups
 from voxaudit.naming import nearest
-from voxaudit.user_tables import column_name
+from voxaudit.tables.groups import as_groups
+from voxaudit.tables.users import column_name
 
 DEFAULT_ATTRIBUTES = ("gender", "age_group", "depression")
 RESERVED = ("recording", "speaker", "truth", "score", "predicted", "repeat", "fold")

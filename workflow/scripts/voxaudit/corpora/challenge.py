@@ -12,7 +12,7 @@ from voxaudit.corpora.chat import BadTranscript, Transcript
 from voxaudit.corpora.files import files_under
 from voxaudit.corpora.model import Corpus, Problem, Severity
 from voxaudit.errors import InputError
-from voxaudit.user_tables import (
+from voxaudit.tables.users import (
     MISSING,
     NUMBER,
     NoSuchHeader,

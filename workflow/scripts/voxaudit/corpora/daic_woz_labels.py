@@ -8,7 +8,7 @@ import pandas as pd
 
 from voxaudit.corpora.model import Problem
 from voxaudit.errors import InputError
-from voxaudit.user_tables import (
+from voxaudit.tables.users import (
     MISSING,
     NUMBER,
     parse_column,

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from voxaudit.errors import InputError
-from voxaudit.user_tables import read_user_table
+from voxaudit.tables.users import read_user_table
 
 PATH_KEYS = ("path", "transcripts", "media", "metadata", "cohort_lists", "test_labels")
 CORPUS_SUFFIXES = (".cha", ".csv", ".mp3", ".txt", ".wav", ".zip")

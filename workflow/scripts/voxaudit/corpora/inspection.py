@@ -1,12 +1,10 @@
 """Reading a corpus of any format and looking at its audio, to find every problem at once."""
 
-import hashlib
 import importlib
 import zipfile
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -18,6 +16,7 @@ from voxaudit.audio.source import BadAudio, Source
 from voxaudit.audio.stream import read_stream
 from voxaudit.corpora.formats import FORMATS
 from voxaudit.corpora.model import Corpus, Problem
+from voxaudit.digests import content_digest, member_digest
 from voxaudit.errors import InputError
 
 PAST_THE_END_SECONDS = 0.1
@@ -95,7 +94,5 @@ def inspect(source: Source) -> Findings:
 def _content_digest(source: Source) -> str:
     if source.member:
         with zipfile.ZipFile(source.path) as archive:
-            member = archive.getinfo(source.member)
-        return f"{member.CRC:08x}-{member.file_size}"
-    with Path(source.path).open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+            return member_digest(archive.getinfo(source.member))
+    return content_digest(source.path)

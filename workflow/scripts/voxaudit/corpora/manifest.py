@@ -11,7 +11,7 @@ from voxaudit.audio.source import Source
 from voxaudit.corpora.files import manifest_audio
 from voxaudit.corpora.model import Corpus, Problem
 from voxaudit.errors import InputError
-from voxaudit.user_tables import (
+from voxaudit.tables.users import (
     MISSING,
     column_name,
     parse_gender,

@@ -10,7 +10,7 @@ import pandas as pd
 
 from voxaudit.corpora.chat import Transcript
 from voxaudit.errors import InputError
-from voxaudit.user_tables import GENDERS, parse_number, read_user_table
+from voxaudit.tables.users import GENDERS, parse_number, read_user_table
 
 # By the visit in a file's name: date, MMSE, Hamilton, diagnosis. The first three count visits
 # from one, the diagnoses from zero.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from voxaudit.corpora.files import files_under
 from voxaudit.errors import InputError
-from voxaudit.user_tables import parse_column, read_user_table
+from voxaudit.tables.users import parse_column, read_user_table
 
 # Other tasks reuse the Cookie Theft's file names, and `0extra` holds noise only.
 OTHER_FOLDERS = {"fluency", "recall", "sentence", "0extra"}

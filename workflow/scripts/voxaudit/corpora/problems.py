@@ -43,13 +43,18 @@ def is_acceptable(usable: int, problems: Sequence[Problem], *, exclude: bool) ->
 
 
 def require_acceptable(
-    study: str, usable: int, problems: Sequence[Problem], *, exclude: bool
+    study: str,
+    usable: int,
+    problems: Sequence[Problem],
+    *,
+    exclude: bool,
+    listing: str = "problems.tsv",
 ) -> None:
     """Refuse with the errors, which an earlier run may have been the last to show."""
     if is_acceptable(usable, problems, exclude=exclude):
         return
     errors = describe(study, [problem for problem in problems if problem.severity == "error"])
-    advice = f"results/{study}/problems.tsv says why"
+    advice = f"{listing} says why"
     if is_acceptable(usable, problems, exclude=True):
         advice = "mend these, or set `on_bad_recording: exclude` to go on without them"
     raise InputError(f"the {study} corpus cannot be used as it is; {advice}.\n{errors}".strip())

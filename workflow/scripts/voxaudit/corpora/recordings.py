@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from voxaudit.tables import read_table
+from voxaudit.tables.columns import checked_recordings
 
 
 def read_recordings(path: str | Path, faults: str | Path | None = None) -> pd.DataFrame:
@@ -12,7 +13,9 @@ def read_recordings(path: str | Path, faults: str | Path | None = None) -> pd.Da
 
     Apart from `seconds` and `age`, every column is text.
     """
-    table = read_table(path, text=True).astype({"seconds": float, "age": float})
+    table = checked_recordings(read_table(path, text=True), path).astype(
+        {"seconds": float, "age": float}
+    )
     if faults:
         table = table[~table["recording"].isin(read_table(faults)["recording"])]
     return table.set_index("recording", drop=False).rename_axis(None)

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Mapping
 from typing import Any
 
-from voxaudit.code_digest import digest
+from voxaudit.digests import digest
 
 
 def plan_shards(entries: Mapping[str, Mapping[str, Any]], shards: int) -> dict[str, dict[str, Any]]:

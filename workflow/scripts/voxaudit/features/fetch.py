@@ -1,6 +1,7 @@
 """Getting a model onto the disk before any job that may lack a network needs it."""
 
 import errno
+import hashlib
 import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
 
+from voxaudit.digests import content_digest
 from voxaudit.errors import InputError
 from voxaudit.features.description import describe
 
@@ -33,6 +35,17 @@ def fetch_model(model: str) -> dict[str, str]:
     _require_loadable(folder, model)
     place = {"folder": str(folder.absolute()), "module": description.module}
     return {"name": name, "revision": revision, **place}
+
+
+def weights_digest(fetched: Mapping[str, str]) -> str:
+    """Of a model's settings and weights, wherever they lie. A hub's revision stands for them."""
+    if fetched["revision"] != "unknown":
+        return fetched["revision"]
+    files = Path(fetched["folder"]).glob("[!.]*")
+    parts = {
+        f.name: content_digest(f) for f in files if f.suffix in (".json", ".safetensors", ".bin")
+    }
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
 def model_folder(fetched: Mapping[str, str]) -> str:

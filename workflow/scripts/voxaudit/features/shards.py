@@ -1,6 +1,7 @@
 """Extracting a feature for a shard's recordings, and joining the shards for one layer."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 
 from voxaudit.errors import InputError
 from voxaudit.features.extractor import Extractor
-from voxaudit.job import progress
+from voxaudit.progress import progress
 
 
 def write_shard(
@@ -22,9 +23,11 @@ def write_shard(
 ) -> None:
     """Write an npz with the recordings' IDs and a recordings × values matrix for each layer."""
     layers: dict[str, np.ndarray] = {}
+    each = getattr(extract, "each", partial(map, extract))
+    extracted = each(np.array(audio[recording]) for recording in audio)
     for row, recording in enumerate(progress(list(audio), title)):
         try:
-            vectors = extract(np.array(audio[recording]))
+            vectors = next(extracted)
         except InputError as error:
             raise InputError(f"recording {recording}: {error}") from error
         for layer, vector in vectors.items():

@@ -7,6 +7,7 @@ import numpy as np
 from voxaudit.demo.voice import Voice, speak
 from voxaudit.features.encoder import Encoder
 
+AFFECTS_NO_RESULT = True
 LIMITS = {"fp32": 1e-3, "bf16": 5e-2}
 
 

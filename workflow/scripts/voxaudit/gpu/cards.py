@@ -9,6 +9,8 @@ from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
+AFFECTS_NO_RESULT = True
+
 
 def count_cards() -> int:
     """How many NVIDIA cards this machine's jobs may use."""

@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 PACKAGE = "voxaudit.nusd.models"
+# The epoch whose weights voted, and the file in a run's folder that holds those votes.
+EPOCH_FILES = {"selected": "predictions.tsv", "last": "predictions_last.tsv"}
 
 
 class Entry(NamedTuple):

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from voxaudit.nusd.catalogue import EPOCH_FILES
 from voxaudit.nusd.cohort import predictions_table
 from voxaudit.nusd.scoring import decide
 
-# The epoch whose weights voted, and the file in a run's folder that holds those votes.
-EPOCH_FILES = {"selected": "predictions.tsv", "last": "predictions_last.tsv"}
+__all__ = ["EPOCH_FILES", "average_runs", "by_speaker", "is_unbiased", "scorable"]
 
 
 def average_runs(runs: Sequence[pd.DataFrame]) -> pd.DataFrame:

@@ -8,6 +8,8 @@ from itertools import combinations
 
 import pandas as pd
 
+from voxaudit.evaluation.evaluate import for_each_model
+from voxaudit.nusd import ingredients
 from voxaudit.nusd.ensemble import by_speaker, is_unbiased, scorable
 from voxaudit.stats.f1 import compare_f1, f1_table
 from voxaudit.stats.performance import Comparison, performance_table
@@ -52,15 +54,8 @@ def subgroup_table(
     reported: Sequence[str],
 ) -> pd.DataFrame:
     """A statistic such as `gap_table`, on each reported setting's headline predictions."""
-    evaluated = _evaluated(predictions)
-    chosen = evaluated[evaluated["headline"] & evaluated["setting"].isin(reported)]
-    keys, parts = ["model", "setting", "set", "epoch"], []
-    for values, rows in chosen.groupby(keys, sort=False):
-        # A manifest's own column may be called `model` or `set`, so ours are dropped first.
-        frame = rows[["recording", "speaker", "truth", "score"]].join(attributes, on="recording")
-        table = statistic(by_speaker(frame, *attributes.columns), list(attributes.columns))
-        parts.append(_prefixed(table, dict(zip(keys, values, strict=True))))
-    return pd.concat(parts, ignore_index=True)
+    rows = ingredients.predictions(ingredients.unbiased(predictions, reported), attributes)
+    return for_each_model(lambda part: statistic(part, list(attributes)), rows, attributes)
 
 
 def _evaluated(predictions: pd.DataFrame) -> pd.DataFrame:

@@ -45,6 +45,10 @@ def setting_name(beta: float) -> str:
     return f"{beta:.12g}"
 
 
+def ensemble_key(model: str, setting: str, epoch: str) -> str:
+    return f"{model}/{setting}/{epoch}"
+
+
 def settings(study: Study, model: str) -> list[str]:
     if MODELS[model].baseline_only:
         return [BASELINE]

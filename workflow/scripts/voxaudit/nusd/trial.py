@@ -10,6 +10,7 @@ from voxaudit.nusd import sampling
 from voxaudit.nusd.checkpoint import weights_of
 from voxaudit.nusd.training import HALF_BATCH, Cohort, Recipe, Trainer
 
+AFFECTS_NO_RESULT = True
 LOGIT_LIMIT, STEP_LIMIT = 1e-3, 0.1
 # A tensor is judged as if it had at least this share of the whole gradient.
 LEAST_SHARE = 1e-4

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from voxaudit.errors import Skipped
 from voxaudit.privacy.gender import gender_inference
 from voxaudit.privacy.identification import linear_probe, nonlinear_probe
-from voxaudit.privacy.outcome import Outcome, TooLittleData, interval, pooled
+from voxaudit.privacy.outcome import Outcome, interval, pooled
 from voxaudit.privacy.verification import verification
 
 
@@ -49,21 +50,21 @@ def attack_table(embeddings: np.ndarray, pieces: pd.DataFrame) -> pd.DataFrame:
 
 def attempt(
     attack: Attack, embeddings: np.ndarray, pieces: pd.DataFrame, *others: np.ndarray
-) -> Outcome | TooLittleData:
+) -> Outcome | Skipped:
     """One attack, pooled over models. `others` are further embeddings that the attack takes."""
     stacks = [np.array(values, np.float64, ndmin=3) for values in (embeddings, *others)]
     if any(stack.shape[1] != len(pieces) for stack in stacks):
         raise ValueError(f"{len(pieces)} pieces, but embeddings of shape {embeddings.shape}")
     try:
         return pooled([attack.run(own, pieces, *rest) for own, *rest in zip(*stacks, strict=True)])
-    except TooLittleData as reason:
+    except Skipped as reason:
         return reason
 
 
-def describe(name: str, metric: str, result: Outcome | TooLittleData) -> Mapping[str, object]:
+def describe(name: str, metric: str, result: Outcome | Skipped) -> Mapping[str, object]:
     """An attack's row of the table."""
     row = {"attack": name, "metric": metric}
-    if isinstance(result, TooLittleData):
+    if isinstance(result, Skipped):
         counts = {"speakers": 0, "trials": 0, "shared_recording": 0}
         return {**row, **counts, "verdict": "skipped", "skipped": str(result)}
     low, high = interval(result)

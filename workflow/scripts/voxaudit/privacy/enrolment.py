@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from voxaudit.privacy.outcome import TooLittleData
+from voxaudit.errors import Skipped
 
 UNKNOWN = ""
 
@@ -41,7 +41,7 @@ def split_pieces(pieces: pd.DataFrame, fewest: int, most: int | None = None) -> 
     genders = pd.Series([_gender(stated.iloc[speakers[i]]) for i in sample], sample, dtype=object)
     genders = genders[genders.duplicated(keep=False)]
     if len(genders) < fewest:
-        raise TooLittleData(
+        raise Skipped(
             f"needs {fewest} speakers with two or more pieces of audio and another of their "
             f"gender, and there are {len(genders)}"
         )

@@ -7,7 +7,8 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from voxaudit.privacy.outcome import DEPENDENCE, Outcome, TooLittleData
+from voxaudit.errors import Skipped
+from voxaudit.privacy.outcome import DEPENDENCE, Outcome
 
 FOLDS = 5
 
@@ -21,7 +22,7 @@ def gender_inference(embeddings: np.ndarray, pieces: pd.DataFrame) -> Outcome:
     gender_of = male[np.unique(speaker, return_index=True)[1]]
     sizes = np.bincount(gender_of, minlength=2)
     if sizes.min() < FOLDS:
-        raise TooLittleData(
+        raise Skipped(
             f"needs {FOLDS} female and {FOLDS} male speakers, "
             f"and there are {sizes[0]} and {sizes[1]}"
         )

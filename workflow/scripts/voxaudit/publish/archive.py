@@ -14,7 +14,7 @@ from voxaudit.publish.disclosure import private_names, require_anonymous
 from voxaudit.publish.provenance import pinned_versions, provenance
 from voxaudit.publish.results import PUBLISHED
 from voxaudit.publish.settings import PLACEHOLDER, public_config, public_profile
-from voxaudit.sources import CONFIG, SLURM_PROFILE
+from voxaudit.workflow.sources import CONFIG, SLURM_PROFILE
 
 README = Path(__file__).with_name("README.md.jinja")
 REQUIREMENTS = "workflow/envs/requirements.txt"

@@ -6,11 +6,11 @@ import platform
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from importlib import metadata
-from pathlib import Path
 from typing import Any
 
 from voxaudit import __version__
-from voxaudit.user_tables import column_name
+from voxaudit.features.fetch import weights_digest
+from voxaudit.tables.users import column_name
 
 MANIFEST_COLUMNS = ("recording", "speaker", "gender", "age", "age_group", "split")
 
@@ -75,15 +75,8 @@ def _model(model: Mapping[str, str]) -> dict[str, str]:
     """A folder has no revision, so a digest of its settings and weights stands for one."""
     facts = {key: model[key] for key in ("name", "revision", "precision")}
     if model["revision"] == "unknown":
-        files = Path(model["folder"]).glob("[!.]*")
-        parts = [path for path in files if path.suffix in (".json", ".safetensors", ".bin")]
-        facts["sha256"] = _digest({path.name: _file_digest(path) for path in parts})
+        facts["sha256"] = weights_digest(model)
     return facts
-
-
-def _file_digest(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def _digest(value: Any) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from voxaudit.config import DEMO_FOLDER, STUDIES
 from voxaudit.corpora.files import PATH_KEYS
+from voxaudit.workflow.config import DEMO_FOLDER, STUDIES
 
 PLACEHOLDER = "EDIT_ME"
 

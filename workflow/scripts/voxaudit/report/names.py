@@ -2,6 +2,10 @@
 
 from urllib.parse import unquote
 
+import pandas as pd
+
+from voxaudit.report.nusd_names import method_title, model_title
+
 NAMES = {
     "imbalanced": "Imbalanced",
     "balanced": "Balanced",
@@ -40,6 +44,16 @@ def feature_title(feature: str, layer: str) -> str:
 
 def cell_title(feature: str, layer: str, classifier: str) -> str:
     return f"{feature_title(feature, layer)}, {title(classifier)}"
+
+
+def model_titles(table: pd.DataFrame) -> pd.Series:
+    """Each row's model, by the keys that either study gives it."""
+    if "setting" in table:
+        pairs = zip(table["model"], table["setting"], strict=True)
+        names = [f"{model_title(model)} ({method_title(setting)})" for model, setting in pairs]
+    else:
+        names = [*map(cell_title, table["feature"], table["layer"], table["classifier"])]
+    return pd.Series(names, table.index, dtype=str)
 
 
 def class_titles(task: str) -> dict[int, str]:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from voxaudit.job import log
-from voxaudit.tables import write_table
+from voxaudit.progress import log
+from voxaudit.tables.results import store
 
 MISSING = "–"
 MAX_FLOAT_ROWS = 48  # a LaTeX float cannot break across pages
@@ -61,17 +61,19 @@ def write_result(
     tidy: pd.DataFrame, displays: Sequence[Display], paths: Iterable[str], *, synthetic: bool
 ) -> None:
     """Write to each path in the form that its suffix names."""
+    for path in paths:
+        if Path(path).suffix == ".tsv":
+            store(tidy, path, synthetic=synthetic)
+        else:
+            write_displays(displays, [path], synthetic=synthetic)
+
+
+def write_displays(displays: Sequence[Display], paths: Iterable[str], *, synthetic: bool) -> None:
     if synthetic:
-        # Published rows stay what they are, whatever ours were computed on.
-        published = tidy.get("source", pd.Series("", tidy.index)) == "published"
-        tidy = tidy.assign(data=published.map({True: "published", False: "synthetic"}))
         displays = [replace(d, caption=f"Synthetic data. {d.caption}") for d in displays]
     for path in map(Path, paths):
-        if path.suffix == ".tsv":
-            write_table(tidy, path)
-        else:
-            render = to_latex if path.suffix == ".tex" else to_html
-            path.write_text("\n".join(map(render, displays)), encoding="utf-8")
+        render = to_latex if path.suffix == ".tex" else to_html
+        path.write_text("\n".join(map(render, displays)), encoding="utf-8")
 
 
 def write_skipped(title: str, reason: str, paths: Iterable[str], *, synthetic: bool) -> None:

@@ -6,12 +6,12 @@ from pathlib import Path
 import jinja2
 
 from voxaudit import __version__
-from voxaudit.report import audit_answers, nusd_answers
+from voxaudit.report.answers import audit, nusd
 from voxaudit.report.names import title
 from voxaudit.report.nusd_names import model_title
 from voxaudit.report.results import Results
 
-ANSWERS = {"audit": audit_answers.answers, "nusd": nusd_answers.answers}
+ANSWERS = {"audit": audit.answers, "nusd": nusd.answers}
 
 
 def render_page(studies: Mapping[str, Results], models: Mapping[str, Mapping[str, str]]) -> str:

@@ -2,12 +2,14 @@
 
 import base64
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from voxaudit.catalogue import ENTRIES, Entry, Figure, files
 from voxaudit.report.folders import figures_in
 from voxaudit.tables import read_table
 
@@ -20,7 +22,7 @@ class Results:
     synthetic: bool
     files: list[Path]  # only what the rules declare, so that no stale file gets in
     remarks: list[str]
-    captions: Mapping[str, str]
+    captions: Mapping[str, str] = field(default_factory=dict)  # in place of the catalogue's
 
     def table(self, name: str) -> pd.DataFrame:
         """A tidy table. A skipped one has no rows."""
@@ -41,7 +43,24 @@ class Results:
         return [f"data:image/png;base64,{base64.b64encode(p.read_bytes()).decode()}" for p in paths]
 
     def caption(self, name: str) -> str:
-        return self.captions[f"{self.study}_{name}"]
+        given = self.captions.get(f"{self.study}_{name}")
+        return given or next(e.caption for e in self._entries() if e.name == name and _drawn(e))
+
+    def sections(self) -> dict[str, list[tuple[str, list[tuple[str, bool]]]]]:
+        """Under each heading, the folds in order, each with its names and which are figures."""
+        sections: dict[str, list] = {}
+        shown = (entry for entry in self._entries() if entry.section)
+        for (section, fold), entries in groupby(shown, lambda entry: (entry.section, entry.fold)):
+            sections.setdefault(section, []).append((fold, [(e.name, _drawn(e)) for e in entries]))
+        return sections
+
+    def _entries(self) -> list[Entry]:
+        made = {f"{path.parent.name}/{path.name}" for path in self.files}
+        return [e for e in ENTRIES if self.study in e.studies and made.issuperset(files(e))]
 
     def _file(self, *names: str) -> Path:
         return next(path for path in self.files if path.name in names)
+
+
+def _drawn(entry: Entry) -> bool:
+    return isinstance(entry, Figure)

@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from voxaudit.errors import Skipped
 from voxaudit.shortcuts.verdicts import INFORMATIVE, NOT_SHOWN, RIVALS, SKIPPED
 from voxaudit.stats.intervals import ALPHA
 from voxaudit.stats.performance import compare_uar, performance_table
@@ -23,7 +24,7 @@ COLUMNS = [
 ]
 
 # A shortcut's features by recording, or why it has none.
-Probe: TypeAlias = pd.DataFrame | str
+Probe: TypeAlias = pd.DataFrame | Skipped
 # Training rows, and the real model's predictions for the rows that it was then tested on.
 Split = tuple[pd.DataFrame, pd.DataFrame]
 
@@ -34,24 +35,34 @@ def read_measures(shards: Iterable[str | Path]) -> pd.DataFrame:
 
 def probes(
     recordings: pd.DataFrame, measures: pd.DataFrame, label: str, *, denoised: bool
+) -> dict[str, pd.DataFrame | str]:
+    """`shortcut_features`, with each reason as text."""
+    found = shortcut_features(recordings, measures, label, denoised=denoised)
+    return {name: str(it) if isinstance(it, Skipped) else it for name, it in found.items()}
+
+
+def shortcut_features(
+    recordings: pd.DataFrame, measures: pd.DataFrame, label: str, *, denoised: bool
 ) -> dict[str, Probe]:
     def measured(name: str, what: str) -> Probe:
         table = measures.filter(regex=rf"^{name}\.").reindex(recordings.index)
         have = int(table.notna().any(axis=1).sum())
         if have >= MIN_COVERAGE * len(table):
             return table
-        return f"{have} of {len(table)} recordings have enough {what}, and a tenth must"
+        return Skipped(f"{have} of {len(table)} recordings have enough {what}, and a tenth must")
 
     people = pd.get_dummies(recordings[["age"] if label == "gender" else ["age", "gender"]])
     people = people.astype(float).loc[:, people.nunique() > 1]
     lengths = np.log(recordings[["seconds"]])
     return {
-        "demographics": people if people.size else "the corpus has no ages or genders that differ",
-        "duration": lengths if np.ptp(lengths) else "all recordings are equally long",
+        "demographics": people
+        if people.size
+        else Skipped("the corpus has no ages or genders that differ"),
+        "duration": lengths if np.ptp(lengths) else Skipped("all recordings are equally long"),
         "non_speech_raw": measured("pauses_raw", "pauses"),
         "non_speech_denoised": measured("pauses_clean", "pauses")
         if denoised
-        else "nothing is denoised",
+        else Skipped("nothing is denoised"),
         "interviewer": measured("interviewer", "audio of an interviewer"),
     }
 
@@ -65,8 +76,8 @@ def shortcut_table(shortcuts: dict[str, Probe], splits: Sequence[Split]) -> pd.D
     real = pd.concat([tested for _, tested in splits])
     rows: list[dict[str, Any]] = []
     for name, features in shortcuts.items():
-        if isinstance(features, str):
-            rows.append({"shortcut": name, "skipped": features})
+        if not isinstance(features, pd.DataFrame):
+            rows.append({"shortcut": name, "skipped": str(features)})
             continue
         guessed = pd.concat([_predict(features, *split) for split in splits])
         uar = performance_table(guessed).set_index("metric").loc["uar"]

@@ -1,0 +1,129 @@
+"""What a library function can ask for by a parameter's name, and the files that it then needs.
+
+`voxaudit.workflow.calls` says how. Each study adds its own to `GIVEN`, `STEPS` and `OPTIONS`.
+"""
+
+from dataclasses import dataclass, field
+
+from voxaudit import catalogue
+from voxaudit.workflow.calls import File, call, files_of, loading, plan
+
+
+@dataclass
+class Step:
+    """A table on the way to the results. Its file is in the study's folder."""
+
+    file: str
+    function: str
+    takes: tuple = ()  # what the function's leading parameters get
+    needs: dict = field(default_factory=dict)  # resources. With any, a cluster gets it as a job.
+    priority: int = 0
+
+
+GIVEN = {}  # for each study, a function from a job's wildcards to its settings and files by name
+STEPS = {s: {"attributes": Step("work/attributes.parquet", "evaluation.ingredients:attributes")} for s in STUDIES}
+OPTIONS = {""}  # the catalogue's options that the config asks for
+ANALYSIS_NEEDS = {}  # for each study, the resources of its most demanding table
+
+
+def read(function, study, file):
+    return call(function, path=File(f"{RESULTS}/{study}/{file}"))
+
+
+def keyed(pattern, keys):
+    """Files, each with the keys that say what it is of."""
+    return [{**key, "path": File(pattern.format(**key))} for key in keys]
+
+
+def stacked(files):
+    return call("tables.results:read_keyed", files=files)
+
+
+def entries(study, kind=catalogue.Entry):
+    fitting = (e for e in catalogue.ENTRIES if isinstance(e, kind) and study in e.studies)
+    return [entry for entry in fitting if entry.option in OPTIONS]
+
+
+def entry_of(wildcards, kind):
+    return {entry.name: entry for entry in entries(wildcards.study, kind)}[wildcards.name]
+
+
+def names(kind, wanted):
+    """A wildcard's pattern, for the entries that `wanted` accepts."""
+    return "|".join({e.name: 0 for s in STUDIES for e in entries(s, kind) if wanted(e)}) or "(?!)"
+
+
+def result_files(study):
+    """All that the study's target makes."""
+    files = [file for entry in entries(study) for file in catalogue.files(entry)]
+    return [f"{RESULTS}/{study}/{file}" for file in [*files, "work/cohort_problems.tsv"]]
+
+
+def shared_ingredients(study):
+    def shards(pattern):
+        return [*map(File, each_shard(study, pattern))]
+
+    files = {entry.name: catalogue.files(entry)[0] for entry in entries(study, catalogue.Table)}
+    files |= {name: step.file for name, step in STEPS[study].items()}
+    files |= {"excluded": "excluded.tsv", "faults": "decoding_faults.tsv"}
+    listed = read("corpora.recordings:read_recordings", study, "recordings.tsv")
+    faults = File(f"{RESULTS}/{study}/decoding_faults.tsv")
+    return {
+        **{name: read("tables.results:read_result", study, file) for name, file in files.items()},
+        "label": LABELS[study],
+        "grouping": settings(study, "subgroups", "age_cutoff"),
+        "primary": config[study].get("primary_contrast"),
+        "denoised": config[study].get("denoise", False),
+        "listed": listed,  # before decoding, which may leave some out
+        "recordings": call("corpora.recordings:read_recordings", **listed["arguments"], faults=faults),
+        "problems": read("corpora.problems:read_problems", study, "problems.tsv"),
+        "audio_index": lambda: call("audio.store:read_index", stores=shards("audio/{shard}.tsv")),
+        "measures": lambda: call(
+            "shortcuts.models:read_measures", shards=shards("side_measures/{shard}.parquet")
+        ),
+    }
+
+
+def planned(study, wildcards, function, takes=(), **more):
+    given = shared_ingredients(study) | GIVEN[study](wildcards) | more
+    return plan(function, given, [f"{study}.ingredients", "evaluation.ingredients"], takes)
+
+
+def inputs_of(planner):
+    return lambda wildcards: list(dict.fromkeys(files_of(planner(wildcards))))
+
+
+def step_call(study, step):
+    return lambda wildcards: planned(study, wildcards, step.function, step.takes)
+
+
+def evaluation_call(wildcards):
+    return planned(wildcards.study, wildcards, catalogue.EVALUATE)
+
+
+def table_call(wildcards):
+    table = entry_of(wildcards, catalogue.Table)
+    return planned(wildcards.study, wildcards, table.function, table.takes, name=table.title)
+
+
+def layout_call(wildcards):
+    table = entry_of(wildcards, catalogue.Table)
+    function, words = f"report.tables.{table.layout}", {"name": table.title, "caption": table.caption}
+    return planned(wildcards.study, wildcards, function, [table.name], **words)
+
+
+def figure_call(wildcards):
+    figure = entry_of(wildcards, catalogue.Figure)
+    return planned(wildcards.study, wildcards, f"report.figures.{figure.function}", figure.takes)
+
+
+def table_title(wildcards):
+    return entry_of(wildcards, catalogue.Table).title or f"The {wildcards.study} table `{wildcards.name}`"
+
+
+def synthetic(wildcards):
+    return is_synthetic(wildcards.study)
+
+
+def analysis_need(resource):
+    return lambda wildcards, attempt: ANALYSIS_NEEDS[wildcards.study][resource](wildcards, attempt)

@@ -1,0 +1,101 @@
+"""Drawing what was computed: tables for people to read, figures, and the report."""
+
+FIGURE = f"{STUDY}/figures/{{name}}"
+SHOWN = {"caption": str(WORKFLOW / "report" / "figure.rst"), "category": "{study}"}
+
+
+rule layout:
+    localrule: True
+    input:
+        inputs_of(layout_call),
+    output:
+        multiext(f"{STUDY}/tables/{{name}}", ".tex", ".html"),
+    params:
+        call=layout_call,
+        title=table_title,
+        synthetic=synthetic,
+    wildcard_constraints:
+        name=names(catalogue.Table, lambda table: table.section),
+    log:
+        f"{LOGS}/{{study}}/tables/{{name}}_layout.log",
+    threads: 1
+    resources:
+        mem_mb=need(800),
+        runtime=need(5),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/layout.py"
+
+
+# Figures whose number depends on the data share a folder.
+for name, many, outputs in (
+    ("figure", False, [f"{FIGURE}.pdf", report(f"{FIGURE}.png", **SHOWN)]),
+    ("figures", True, [report(directory(FIGURE), patterns=["{figure}.png"], **SHOWN)]),
+):
+
+    rule:
+        name:
+            name
+        localrule: True
+        input:
+            inputs_of(figure_call),
+        output:
+            outputs,
+        params:
+            call=figure_call,
+            many=many,
+            caption=lambda wildcards: entry_of(wildcards, catalogue.Figure).caption,
+            synthetic=synthetic,
+        wildcard_constraints:
+            name=names(catalogue.Figure, lambda figure: figure.many == many),
+        log:
+            f"{LOGS}/{{study}}/figures/{{name}}.log",
+        threads: 1
+        resources:
+            mem_mb=need(1000, recordings=0.5),
+            runtime=need(5),
+        conda:
+            ENVIRONMENT
+        script:
+            "../scripts/draw.py"
+
+
+for study in STUDIES:
+
+    rule:
+        name:
+            study
+        input:
+            result_files(study),
+
+
+rule report:
+    localrule: True
+    input:
+        results=[result_files(study) for study in STUDIES],
+        problems=expand(f"{STUDY}/problems.tsv", study=STUDIES),
+        models=expand(ENCODER_AS_RUN, feature=encoders_in_use()),
+    output:
+        page=f"{RESULTS}/report.html",
+    params:
+        studies={study: config[study] for study in STUDIES},
+        files={study: result_files(study) for study in STUDIES},
+        problems={
+            study: expand([f"{STUDY}/problems.tsv", STUDY_PROBLEMS], study=study)
+            for study in STUDIES
+        },
+        models={name: ENCODER_AS_RUN.format(feature=name) for name in encoders_in_use()},
+        labels=LABELS,
+        synthetic=[study for study in STUDIES if is_synthetic(study)],
+        templates=lambda _: template_digest(),
+    log:
+        f"{LOGS}/report.log",
+    threads: 1
+    resources:
+        mem_mb=need(1000),
+        runtime=need(5),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/report.py"

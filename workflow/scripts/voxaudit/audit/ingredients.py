@@ -1,0 +1,102 @@
+"""What the audit's tables are made from, and those that join several parts of the library.
+
+A function here is called for any parameter of its name: see `voxaudit.workflow.calls`.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from voxaudit.audit import nested, performance
+from voxaudit.audit.audited import audited_cells
+from voxaudit.audit.classifiers.names import GIVE_PROBABILITIES
+from voxaudit.audit.cohorts import FULL_COHORT, draw_cohorts, members, require_large_enough
+from voxaudit.audit.design import Cell, Task
+from voxaudit.audit.paper.composition import composition
+from voxaudit.audit.paper.published import beside, published_composition
+from voxaudit.audit.predictions import select
+from voxaudit.audit.validation import first_cell, splits_of
+from voxaudit.corpora.recordings import labels
+from voxaudit.errors import InputError
+from voxaudit.features.stacked import stack_layers
+from voxaudit.features.stored import Features
+from voxaudit.progress import log
+from voxaudit.tables.columns import checked_predictions
+from voxaudit.tables.results import read_keyed
+
+Table: TypeAlias = pd.DataFrame
+
+
+def drawn_cohorts(
+    listed: Table, label: str, corpus: Mapping[str, Any], balance_seed: int, split_by: str
+) -> Table:
+    return draw_cohorts(listed, label, corpus["cohort_lists"], balance_seed, split_by)
+
+
+def everyone(recordings: Table, cohorts: Table, task: str, who: Mapping[str, str]) -> Table:
+    cohort = members(recordings, cohorts, FULL_COHORT, Task(**who))
+    require_large_enough(cohort, f"{task}/{FULL_COHORT}")
+    return cohort
+
+
+def folded(everyone: Table, fold_seed: int) -> Table:
+    return nested.with_folds(everyone, fold_seed)
+
+
+def collected(prediction_files: list[Mapping[str, object]], plan: Mapping, task: str) -> Table:
+    """The whole grid's predictions. This is what refuses a cohort that is too small."""
+    if not plan["fitted"][task]:
+        raise InputError(f"{next(iter(plan['skipped'][task].values()))}.")
+    for name, cohorts in plan["skipped"].items():
+        for dataset_config, reason in cohorts.items():
+            log.warning("%s/%s is skipped: %s.", name, dataset_config, reason)
+    table = read_keyed(prediction_files)
+    for keys, rows in table.groupby(["task", "dataset_config", "seed"]):
+        checked_predictions(rows, f"the predictions for {keys}")
+    return table
+
+
+def scores(grid_predictions: Table, listed: Table, cross_condition: Mapping[str, str]) -> Table:
+    """Each split's scores."""
+    crossed = {task: labels(listed, other) for task, other in cross_condition.items()}
+    return performance.split_scores(performance.evaluations(grid_predictions, crossed))
+
+
+def test_rows(grid_predictions: Table, task: str) -> Table:
+    return select(grid_predictions, task=task, set="test")
+
+
+def audited_rows(test_rows: Table, audited: Table) -> Table:
+    return test_rows.merge(audited)
+
+
+def audited(named: Sequence[Sequence[str]], grid_if_unnamed: Table | None, task: str) -> Table:
+    return audited_cells([Cell(*cell) for cell in named], grid_if_unnamed, task)
+
+
+def stacked(fused_layers: Features) -> Table:
+    return stack_layers({layer: table for (_, layer), table in fused_layers.items()})
+
+
+def predictions(cross_validated: Table) -> Table:
+    """For the evaluation. The headline is the first audited cell."""
+    rows = cross_validated.reset_index(drop=True)
+    probability = rows["classifier"].isin(GIVE_PROBABILITIES)
+    return rows.assign(headline=rows.index.isin(first_cell(rows).index), probability=probability)
+
+
+def headline_splits(tested: Table, named: Sequence) -> list[tuple[Table, Table]]:
+    return list(splits_of(first_cell(tested) if named else tested))
+
+
+def table1(
+    recordings: Table,
+    cohorts: Table,
+    dataset_configs: Sequence[str],
+    label: str,
+    attributes: Table,
+    pitt: bool,
+) -> Table:
+    ours = composition(recordings, cohorts, dataset_configs, Task(label), attributes, pitt=pitt)
+    return beside(ours, published_composition() if pitt else None)

@@ -1,0 +1,175 @@
+"""Every table and figure, declared once. The rules, the report and the archive follow from this.
+
+Functions are named by module, under `voxaudit`, so that the Snakefile imports none of them. Their
+arguments are found by their parameters' names (see `voxaudit.workflow.calls`), and `takes` renames
+the leading ones. Entries stand in the order of the report.
+"""
+
+from dataclasses import dataclass
+
+AUDIT, NUSD, BOTH = ("audit",), ("nusd",), ("audit", "nusd")
+# The tables of the one evaluation are made together, by this function.
+EVALUATE = "evaluation.evaluate:evaluate"
+
+COHORT = "Cohort flow"
+PAPER, TRUST, PRIVACY = "The paper's tables and figures", "How far to trust them", "Privacy"
+SHORTCUTS = "Shortcuts and confounds"
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    studies: tuple[str, ...]
+    function: str  # it computes the table, or draws the figure
+    section: str = ""  # its heading in the report. Without one it is not shown.
+    takes: tuple[str, ...] = ()
+    fold: str = ""  # the line that it is folded under
+    caption: str = ""
+    option: str = ""  # it is made only if the config asks for this
+
+
+@dataclass(frozen=True)
+class Table(Entry):
+    """It is always a TSV file. One with a `section` is LaTeX and HTML too."""
+
+    layout: str = "plain:plain_display"  # under report.tables; it is given the table first
+    title: str = ""  # the paper's name for it
+    long: bool = False  # whether a cluster gets it as a job
+
+
+@dataclass(frozen=True)
+class Figure(Entry):
+    """Its function is under report.figures."""
+
+    many: bool = False  # whether it yields named figures, for a folder
+
+
+def paper_table(name: str, title: str, kind: str, fold: str = "") -> Table:
+    function, layout = {
+        "scores": ("performance_table", "performance_display"),
+        "subgroups": ("audited_subgroups_table", "subgroup_displays"),
+    }[kind]
+    function = f"audit.paper.tables:{function}"
+    return Table(name, AUDIT, function, PAPER, fold=fold, layout=f"audit:{layout}", title=title)
+
+
+def evaluation(name: str, layout: str, fold: str) -> Table:
+    return Table(name, BOTH, EVALUATE, TRUST, fold=fold, layout=f"checks:{layout}")
+
+
+# fmt: off
+SUBGROUPS, TRAINING = "Tables IV and VI: subgroups, by the paper's protocol", "Training and layers"
+ENTRIES: tuple[Table | Figure, ...] = (
+    Table("flow", BOTH, "corpora.flow:flow_table", COHORT, layout="corpus:flow_display"),
+
+    Table("grid", AUDIT, "audit.performance:summarise"),
+    Table("grid_subgroups", AUDIT, "audit.paper.subgroups:subgroup_table"),
+    Table("table1_cohorts", AUDIT, "audit.ingredients:table1", PAPER,
+          layout="audit:composition_displays"),
+    Figure("figure1_cohorts", AUDIT, "composition:draw", PAPER, ("table1_cohorts",),
+           caption="Figure 1. The recordings in each cohort, by class and gender."),
+    paper_table("table2_performance", "Table II", "scores"),
+    paper_table("table3_depression", "Table III", "scores"),
+    paper_table("table5_cross_condition", "Table V", "scores"),
+    Figure("figure3_layers", AUDIT, "layers:draw", PAPER, caption=(
+        "Figure 3. Unweighted average recall (UAR) by feature, layer and classifier. Chance is "
+        "50%.")),
+    paper_table("table4_subgroups", "Table IV", "subgroups", SUBGROUPS),
+    paper_table("table6_subgroups", "Table VI", "subgroups", SUBGROUPS),
+    Figure("figure4_densities", AUDIT, "densities:density_figures", PAPER, ("audited_rows",),
+           "Figure 4: scores by subgroup", many=True, caption=(
+        "Figure 4. Each subgroup's scores by class, pooled over the test sets, with its AUC. The "
+        "more the two classes overlap, the less any threshold can separate them.")),
+    Figure("fairness_heatmaps", AUDIT, "heatmaps:heatmap_figures", PAPER,
+           fold="Fairness heatmaps of the whole grid", many=True, caption=(
+        "Gaps between two subgroups in sensitivity, specificity and AUC, for every cell of the "
+        "grid. The counts are test rows pooled over the splits. Gaps of this size can arise by "
+        "chance: the map shows patterns, and tests nothing.")),
+
+    Table("table2", NUSD, "nusd.table2:table2", PAPER, layout="nusd_table2:table2_displays"),
+    Figure("figure1_beta", NUSD, "nusd_beta:draw", PAPER, caption=(
+        "Figure 1. Speaker-level F1-AVG against β, with the baseline and USD as reference lines. "
+        "The upper row follows the paper, which chooses each run's epoch on the dev speakers that "
+        "it then scores. The lower row is free of that bias.")),
+    Figure("figure2_gdv", NUSD, "nusd_gdv:draw", PAPER, caption=(
+        "Figure 2. How well each layer separates speakers, and the label, as the generalised "
+        "discrimination value (GDV) with its sign flipped. 0 is no separation. Each point is a "
+        "segment's activation averaged over time, for speakers outside the training set.")),
+
+    Table("overall", BOTH, EVALUATE),
+    Table("cross_validation", AUDIT, "audit.checks:cross_validation", TRUST,
+          layout="checks:cross_validation_display"),
+    Table("selection", AUDIT, "audit.checks:selection", TRUST, layout="checks:selection_display"),
+    Table("nested", AUDIT, "audit.checks:nested", TRUST, layout="checks:nested_display"),
+    Table("confusion", BOTH, "evaluation.ingredients:confusion", TRUST, caption=(
+        "The speakers of each class (truth), by what the model predicts. A speaker's recordings "
+        "and repeats share one vote. A model that was chosen for its score flatters.")),
+    Table("scores", NUSD, "nusd.performance:score_table", TRUST, ("votes",),
+          layout="nusd:score_display"),
+    Table("comparisons", NUSD, "nusd.performance:comparison_table", TRUST, ("votes",),
+          "Paired comparisons between methods", layout="nusd:comparison_display"),
+    Figure("gaps", AUDIT, "gaps:gap_figures", TRUST, many=True, caption=(
+        "Each gap between two subgroups, with its 95% interval, in repeated speaker-grouped "
+        "cross-validation. The grey band holds the gaps that this cohort is too small to detect.")),
+    evaluation("gaps", "gap_displays", "Every gap, with its test"),
+    evaluation("diagnosis", "diagnosis_display", "Every gap, with its test"),
+    evaluation("subgroups", "group_display", "Every subgroup"),
+    evaluation("delta", "delta_display", "Every subgroup"),
+    evaluation("calibration", "calibration_display", "Calibration"),
+    Table("calibration_curves", BOTH, EVALUATE),
+    Figure("calibration", AUDIT, "calibration:calibration_figures", TRUST, fold="Calibration",
+           many=True, caption=(
+        "Predicted probability against the observed share of positives, by subgroup. A "
+        "well-calibrated model lies on the diagonal.")),
+    Table("history", NUSD, "tables.results:read_keyed", takes=("history_files",)),
+    Table("runs", NUSD, "nusd.runs:run_table", TRUST, fold=TRAINING, layout="nusd:run_display"),
+    Table("gdv", NUSD, "nusd.ingredients:gdv", TRUST, fold=TRAINING, layout="nusd:gdv_display"),
+    Figure("training_curves", NUSD, "nusd_curves:draw", TRUST, fold=TRAINING, caption=(
+        "Training curves for each setting, with a line for each seed. The dot marks the epoch "
+        "that the paper's rule selects. The speaker loss rises by design, and is no measure of "
+        "privacy.")),
+
+    Table("encoders", AUDIT, "audit.checks:encoders", "Encoders compared", option="encoders",
+          layout="options:encoder_display", long=True),
+    Figure("encoders", AUDIT, "encoders:draw", "Encoders compared", ("encoders",),
+           option="encoders", caption=(
+        "Each feature's accuracy, subgroup gaps and speaker leakage, with its layer and "
+        "classifier chosen in nested cross-validation.")),
+    Figure("fusion_weights", AUDIT, "fusion_weights:draw", "Layer fusion", ("fusion_weights",),
+           option="fusion", caption=(
+        "The weight that fusion gave each layer, in each training split of the full cohort.")),
+    Table("fusion_weights", AUDIT, "audit.checks:fusion_weights", "Layer fusion",
+          fold="The weights", option="fusion", layout="options:fusion_display", long=True),
+    Table("mitigation", AUDIT, "audit.checks:mitigation", "Mitigation", option="mitigation",
+          layout="options:mitigation_displays", long=True),
+    Figure("mitigation", AUDIT, "mitigation:draw", "Mitigation", ("mitigation",),
+           option="mitigation", caption=(
+        "Before and after each mitigation, on the same speakers and folds. A gap is closed at "
+        "zero.")),
+
+    Table("privacy", AUDIT, "audit.checks:privacy", PRIVACY, layout="checks:leakage_display",
+          long=True),
+    Table("privacy", NUSD, "nusd.ingredients:privacy", PRIVACY, layout="nusd:privacy_display",
+          long=True),
+    Figure("privacy_tradeoff", NUSD, "nusd_tradeoff:draw", PRIVACY, caption=(
+        "Utility against leakage. The reseeded baseline protects nobody, so an attacker whom it "
+        "fools is no measure of privacy. A method protects speakers only if it moves left of the "
+        "baseline against the refitted attackers.")),
+
+    Table("shortcuts", BOTH, "evaluation.ingredients:shortcuts", SHORTCUTS,
+          layout="corpus:shortcut_display", long=True),
+    Table("confounds", BOTH, "shortcuts.confounds:confound_table", SHORTCUTS,
+          ("labelled", "suspects"), layout="corpus:confound_display"),
+    Table("confound_counts", BOTH, "shortcuts.confounds:crosstab", SHORTCUTS,
+          ("labelled", "suspects"), "The counts behind them", layout="corpus:crosstab_display"),
+)
+# fmt: on
+
+
+def files(entry: Entry) -> list[str]:
+    """Its paths in a study's folder."""
+    if isinstance(entry, Figure):
+        suffixes = [""] if entry.many else [".pdf", ".png"]
+        return [f"figures/{entry.name}{suffix}" for suffix in suffixes]
+    suffixes = [".tsv", ".tex", ".html"] if entry.section else [".tsv"]
+    return [f"tables/{entry.name}{suffix}" for suffix in suffixes]

@@ -1,0 +1,1 @@
+"""The one evaluation of a predictions table, for both studies and the command line."""

@@ -1,0 +1,89 @@
+"""Whether each model in a predictions table works, and for whom it fails."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+import pandas as pd
+
+from voxaudit.errors import InputError, Skipped
+from voxaudit.stats.calibration import calibration_curves, calibration_table
+from voxaudit.stats.diagnosis import diagnosis_table
+from voxaudit.stats.gaps import gap_table
+from voxaudit.stats.performance import performance_table
+from voxaudit.stats.subgroups import delta_table, group_table
+from voxaudit.tables.columns import (
+    MODEL_FLAGS,
+    OUTCOME,
+    PREDICTIONS,
+    checked_predictions,
+    model_keys,
+)
+from voxaudit.tables.results import stack
+
+NO_ATTRIBUTES = "the corpus has none of the attributes that `subgroups` names."
+NO_PROBABILITIES = "no audited classifier gives probabilities."
+BY_GROUP = ("gaps", "diagnosis", "subgroups", "delta", "calibration", "calibration_curves")
+
+
+def evaluate(
+    predictions: pd.DataFrame,
+    attributes: pd.DataFrame,
+    primary: Mapping[str, str] | None,
+    by: Sequence[str] | None = None,
+) -> dict[str, pd.DataFrame | Skipped]:
+    """Each table by name, with every model's rows after its keys.
+
+    `predictions` has the columns of `tables.columns`. `attributes` is indexed by recording, and
+    `by` names its columns or their intersections. `primary` is an `attribute` and a `metric`.
+    Every model is a family of tests of its own.
+    """
+    checked_predictions(predictions, "the predictions", ["recording", *OUTCOME, *MODEL_FLAGS])
+    keys = model_keys(predictions)
+    headline = predictions[predictions["headline"]]
+    if len(headline[[*keys, "headline"]].drop_duplicates()) != 1:
+        raise InputError("the predictions: exactly one model must be the headline.")
+    overall = for_each_model(performance_table, predictions, keys=[*keys, "headline"])
+    if attributes.empty:
+        return {"overall": overall, **dict.fromkeys(BY_GROUP, Skipped(NO_ATTRIBUTES))}
+
+    def by_group(statistic: Callable, rows: pd.DataFrame) -> pd.DataFrame | Skipped:
+        if rows.empty:
+            return Skipped(NO_PROBABILITIES)
+        return for_each_model(partial(statistic, by=by or list(attributes)), rows, attributes)
+
+    contrast = (primary["attribute"], primary["metric"]) if primary else None
+    gaps = by_group(partial(gap_table, primary=contrast), predictions)
+    probable = predictions[predictions["probability"]]
+    return {
+        "overall": overall,
+        "gaps": gaps,
+        "diagnosis": for_each_model(diagnosis_table, gaps),
+        "subgroups": by_group(group_table, predictions),
+        "delta": by_group(delta_table, predictions),
+        "calibration": by_group(calibration_table, probable),
+        "calibration_curves": by_group(calibration_curves, probable),
+    }
+
+
+def for_each_model(
+    statistic: Callable[[pd.DataFrame], pd.DataFrame],
+    predictions: pd.DataFrame,
+    attributes: pd.DataFrame | None = None,
+    keys: Sequence[str] | None = None,
+) -> pd.DataFrame:
+    """A statistic of each model's rows, joined with any `attributes`, after the model's keys."""
+    keys = list(model_keys(predictions) if keys is None else keys)
+    models = predictions.groupby(keys, sort=False) if keys else [((), predictions)]
+    parts = []
+    for values, rows in models:
+        table = statistic(rows if attributes is None else with_attributes(rows, attributes))
+        parts.append((dict(zip(keys, values, strict=True)), table))
+    return stack(parts)
+
+
+def with_attributes(predictions: pd.DataFrame, attributes: pd.DataFrame) -> pd.DataFrame:
+    """An attribute may be called `layer` or `set`, so the model's keys are dropped first."""
+    rows = predictions.filter(PREDICTIONS)
+    own = attributes.drop(columns=rows.columns.drop("recording"), errors="ignore")
+    joined = own.reindex(rows["recording"]).set_axis(rows.index)
+    return pd.concat([rows.drop(columns=own.columns, errors="ignore"), joined], axis=1)

@@ -1,0 +1,119 @@
+"""What the NUSD study's tables are made from, and those that join several parts of the library.
+
+A function here is called for any parameter of its name: see `voxaudit.workflow.calls`.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, fields
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from voxaudit.corpora.attributes import attribute_table
+from voxaudit.corpora.model import Problem
+from voxaudit.errors import InputError
+from voxaudit.nusd.cohort import cohort_table, why_untrainable
+from voxaudit.nusd.ensemble import average_runs, by_speaker, is_unbiased, scorable
+from voxaudit.nusd.leakage import leakage_table
+from voxaudit.nusd.runs import RUN, mean_gdv
+from voxaudit.nusd.sweep import ensemble_key
+from voxaudit.progress import progress
+from voxaudit.stats.rates import uar
+from voxaudit.tables import read_json, read_table
+from voxaudit.tables.columns import checked_predictions, model_keys
+from voxaudit.tables.results import stack
+
+Table: TypeAlias = pd.DataFrame
+SETTING = ["model", "setting"]
+
+
+def cohort_problems(
+    listed: Table, label: str, grouping: Mapping[str, Any], segment_seconds: float
+) -> Table:
+    _, skipped = attribute_table(listed, grouping["subgroups"], label, grouping["age_cutoff"])
+    problems = [
+        Problem("note", "", "", f"subgroup {name} is skipped: {reason}")
+        for name, reason in skipped.items()
+    ]
+    cause = "shorter than a segment: it is padded with zeros and does not set the crop"
+    short = listed.index[listed["seconds"] < segment_seconds]
+    problems += [Problem("warning", "", name, cause) for name in short]
+    if reason := why_untrainable(cohort_table(listed, label)):
+        problems.append(Problem("warning", "", "", reason))
+    return Table(map(asdict, problems), columns=[field.name for field in fields(Problem)])
+
+
+def trainable_cohort(recordings: Table, label: str, recordings_file: str) -> Table:
+    cohort = cohort_table(recordings, label)
+    if reason := why_untrainable(cohort):
+        raise InputError(f"{recordings_file}: {reason}.")
+    return cohort
+
+
+def ensembles(vote_files: list[Mapping[str, Any]]) -> dict[str, Table]:
+    """Each setting's votes at each epoch, averaged over its seeds; and all of them, `stacked`."""
+    averaged, parts, keys = {}, [], [*SETTING, "epoch"]
+    for (model, setting, epoch), paths in Table(vote_files).groupby(keys, sort=False)["path"]:
+        table = average_runs([checked_predictions(read_table(path), path) for path in paths])
+        averaged[ensemble_key(model, setting, epoch)] = table
+        parts.append(table.assign(model=model, setting=setting, epoch=epoch))
+    return {"stacked": pd.concat(parts), **averaged}
+
+
+def unbiased(votes: Table, reported: Sequence[str]) -> Table:
+    """The reported settings' votes on speakers who chose no epoch.
+
+    The headline is the setting with the best UAR by speakers.
+    """
+    rows = scorable(votes)
+    rows = rows[is_unbiased(rows) & rows["setting"].isin(reported)]
+    settings = [part for _, part in rows.groupby(SETTING, sort=False)]
+    scores = [uar(*by_speaker(part)[["truth", "predicted"]].to_numpy().T) for part in settings]
+    return rows.assign(
+        headline=rows.index.isin(settings[int(np.argmax(np.round(scores, 12)))].index)
+    )
+
+
+def predictions(unbiased: Table, attributes: Table) -> Table:
+    """For the evaluation. As in training, a speaker's recordings vote together."""
+    # Recordings that differ in a subgroup stay apart. The first of each lot stands for it.
+    lot = attributes.groupby([*attributes], dropna=False).ngroup() if attributes.size else {}
+    rows = unbiased.assign(lot=unbiased["recording"].map(lot))
+    keys = ["speaker", "truth", *model_keys(rows), "headline", "lot"]
+    first = rows.drop_duplicates(keys)["recording"].to_numpy()
+    table = by_speaker(rows, *keys[2:]).drop(columns="lot")
+    return table.assign(recording=first, probability=True)
+
+
+def headline_splits(labelled: Table, unbiased: Table) -> list[tuple[Table, Table]]:
+    return [(labelled[labelled["split"] == "train"], unbiased[unbiased["headline"]])]
+
+
+def facts(fact_files: list[Mapping[str, Any]]) -> Table:
+    return Table({key: run[key] for key in RUN} | read_json(run["path"]) for run in fact_files)
+
+
+def gdv(run_gdvs: Table, reported: Sequence[str]) -> Table:
+    return _marked(mean_gdv(run_gdvs), reported)
+
+
+def privacy(
+    embedding_files: list[Mapping[str, Any]], listed: Table, reported: Sequence[str]
+) -> Table:
+    parts = []
+    for model, runs in progress([*Table(embedding_files).groupby("model", sort=False)], "attacks"):
+        index = pd.read_parquet(runs["path"].iloc[0]).index
+        stacks = {
+            setting: np.stack([pd.read_parquet(path).loc[index] for path in paths])
+            for setting, paths in runs.groupby("setting", sort=False)["path"]
+        }
+        pieces = index.to_frame(index=False)
+        pieces["gender"] = pieces["recording"].map(listed["gender"])
+        parts.append(({"model": model}, leakage_table(stacks, pieces)))
+    return _marked(stack(parts), reported)
+
+
+def _marked(table: Table, reported: Sequence[str]) -> Table:
+    table.insert(2, "reported", table["setting"].isin(reported))
+    return table

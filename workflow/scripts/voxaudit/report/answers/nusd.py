@@ -1,0 +1,117 @@
+"""The NUSD study's three answers, from the speakers that took no part in choosing an epoch."""
+
+import pandas as pd
+
+from voxaudit.report.answers import NO_MODEL, Answer, causes, gaps_answer, leak_answer, works
+from voxaudit.report.answers.cautions import Caution, cautions
+from voxaudit.report.cells import change, estimate
+from voxaudit.report.nusd_names import EVALUATIONS, is_variant, method_title, model_title
+from voxaudit.report.results import Results
+from voxaudit.stats.intervals import ALPHA
+from voxaudit.stats.permutation import holm
+from voxaudit.stats.verdicts import FOUND
+
+SETTING = ["model", "setting"]
+ATTACKERS_CHANGE = ["change", "change_low", "change_high"]
+
+
+def answers(results: Results) -> tuple[list[Answer], list[Caution]]:
+    scores = results.table("scores")
+    scores = scores[scores["headline"] & scores["reported"]]
+    uars = scores[scores["metric"] == "uar"]
+    uars = uars.assign(works=holm(uars["p"].to_numpy()) < ALPHA)
+    best = _of_setting(uars, results.table("overall").query("headline").iloc[0]).iloc[0]
+    own = _of_setting(scores, best).set_index("metric")
+    warnings = cautions(results, own)
+    details = [
+        f"Of {len(uars)} models and methods, {uars['works'].sum()} beat chance after Holm's "
+        f"correction, on {best['speakers']} speakers ({EVALUATIONS[best['set'], best['epoch']]}).",
+        f"The best, {_name(best)}, reaches a UAR of {estimate(best)} and a macro F1 of "
+        f"{estimate(own.loc['f1_macro'])}. As the best of {len(uars)}, that flatters a little.",
+        _comparisons(results.table("comparisons")),
+    ]
+    leaks = _does_it_leak(results.table("privacy"), uars, results.settings["models"])
+    leaks.details.extend(_variants(results.table("privacy"), results.table("comparisons")))
+    return [
+        works(best["works"], warnings, details),
+        _for_whom(results, best, len(uars)) if best["works"] else NO_MODEL,
+        leaks,
+    ], warnings
+
+
+def _of_setting(table: pd.DataFrame, row: pd.Series) -> pd.DataFrame:
+    return table[(table[SETTING] == row[SETTING]).all(axis=1)]
+
+
+def _name(row: pd.Series) -> str:
+    return f"{model_title(row['model'])} ({method_title(row['setting'])})"
+
+
+def _comparisons(table: pd.DataFrame) -> str:
+    if table.empty:
+        return "No two methods were compared."
+    differ = [
+        f"{model_title(row.model)}, {method_title(row.setting_a)} − "
+        f"{method_title(row.setting_b)} is {100 * row.difference:+.0f} points of F1"
+        for row in table[table["headline"] & (table["p_holm"] < ALPHA)].itertuples()
+    ]
+    return (
+        f"Methods differ: {'; '.join(differ)}." if differ else "No method is shown to beat another."
+    )
+
+
+def _for_whom(results: Results, best: pd.Series, settings: int) -> Answer:
+    gaps = results.table("gaps")
+    if gaps.empty:
+        return Answer("Cannot be said.", ["The corpus has no subgroups to compare."])
+    answer = gaps_answer(_of_setting(gaps, best))
+    answer.details.extend(causes(_of_setting(results.table("diagnosis"), best)))
+    others = gaps[gaps["verdict"] == FOUND].drop(_of_setting(gaps, best).index, errors="ignore")
+    answer.details.append(
+        f"This is for {_name(best)}. Gaps found in the other {settings - 1}: {len(others)}."
+    )
+    return answer
+
+
+def judged_setting(settings: pd.DataFrame, models: list[str]) -> pd.Series:
+    """NUSD, or else USD, of the first of `models` that is more than a baseline."""
+    settings = settings[~settings["setting"].map(is_variant)]
+    last = settings.groupby("model").tail(1).set_index("model", drop=False).loc[models]
+    protected = last[last["setting"] != "baseline"]
+    return (last if protected.empty else protected).iloc[0]
+
+
+def _does_it_leak(privacy: pd.DataFrame, settings: pd.DataFrame, models: list[str]) -> Answer:
+    protected = judged_setting(settings, models)
+    model = privacy[privacy["model"] == protected["model"]].set_index(["setting", "attack"])
+    attacks = model.loc[protected["setting"]]
+    answer = leak_answer(attacks, f"From one segment's embedding in {_name(protected)}")
+    refitted, paper = attacks.loc["linear_probe"], model["value"].xs("paper_probe", level="attack")
+    if protected["setting"] != "baseline" and refitted["verdict"] != "skipped":
+        answer.details.append(
+            "Against the unprotected baseline, the attacker's accuracy changes by "
+            f"{change(*refitted[ATTACKERS_CHANGE])}."
+        )
+        answer.details.append(
+            f"The paper's probe gives {paper['baseline']:.0%} for the baseline and "
+            f"{paper[protected['setting']]:.0%} here, and {paper['reseeded']:.0%} for a baseline "
+            "with merely another seed."
+        )
+    return answer
+
+
+def _variants(privacy: pd.DataFrame, comparisons: pd.DataFrame) -> list[str]:
+    """What each variant does to the stronger of the two refitted probes, and to F1."""
+    probes = privacy[privacy["attack"].isin(["linear_probe", "nonlinear_probe"])]
+    probes = probes[probes["setting"].map(is_variant) & probes["value"].notna()]
+    sentences = []
+    for _, rows in probes.groupby(SETTING, sort=False):
+        probe = rows.loc[rows["value"].idxmax()]
+        f1 = comparisons[comparisons["headline"] & (comparisons["setting_b"] == "baseline")]
+        f1 = _of_setting(f1.rename(columns={"setting_a": "setting"}), probe).iloc[0]
+        sentences.append(
+            f"With {_name(probe)}, the better attacker reaches {estimate(probe)}. Against the "
+            f"baseline that is {change(*probe[ATTACKERS_CHANGE])}, and macro F1 changes by "
+            f"{change(*f1[['difference', 'low', 'high']])}."
+        )
+    return sentences

@@ -1,0 +1,1 @@
+"""How each table is laid out for people to read."""

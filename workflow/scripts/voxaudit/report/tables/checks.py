@@ -1,0 +1,184 @@
+"""The layout of the tables that say how far to trust the audit's results."""
+
+import pandas as pd
+
+from voxaudit.report.answers.gaps import pair_name
+from voxaudit.report.cells import p_value, percent, spread, with_interval
+from voxaudit.report.names import feature_title, model_titles, task_title, title
+from voxaudit.report.nusd_names import EVALUATIONS
+from voxaudit.report.output import Display, number
+
+CV = "in repeated speaker-grouped cross-validation"
+WITHIN_GENDER = (
+    "Our attackers tell a speaker from others of the same gender, where the corpus gives it. "
+    "Identity leaks only if they beat what gender alone could give."
+)
+ATTACKS = {
+    "linear_probe": "Identification, linear (accuracy)",
+    "nonlinear_probe": "Identification, non-linear (accuracy)",
+    "verification": "Verification of unseen speakers (EER)",
+    "gender": "Gender of unseen speakers (UAR)",
+}
+
+
+def cross_validation_display(table: pd.DataFrame) -> Display:
+    values = with_interval(table, "value", points=True) + " (" + table["n"].astype(str) + ")"
+    cells = spread(_models(table), table["metric"].map(title), values)
+    note = "Percent, with 95% intervals over speakers, whose number is in round brackets."
+    return Display(f"The audited cells {CV}.", cells, note)
+
+
+def fairness_displays(name: str, table: pd.DataFrame) -> list[Display]:
+    """The displays of one of `fairness_tables`. Calibration curves are drawn, not printed."""
+    single = {
+        "diagnosis": diagnosis_display,
+        "subgroups": group_display,
+        "delta": delta_display,
+        "calibration": calibration_display,
+    }
+    if name in single:
+        return [single[name](table)]
+    return gap_displays(table) if name == "gaps" else []
+
+
+def gap_displays(gaps: pd.DataFrame) -> list[Display]:
+    note = (
+        "Gaps are in points, with 95% intervals. n counts speakers. Holm's correction covers this "
+        "table, with any primary contrast in a family of its own. Detectable is the smallest gap "
+        "that the corrected test would find four times in five."
+    )
+    cells = pd.DataFrame(
+        {
+            "Attribute": gaps["attribute"].map(title),
+            "A − B": _pairs(gaps),
+            "Metric": gaps["metric"].map(title)
+            + (gaps["family"] == "primary").map({True: " (primary)", False: ""}),
+            "n": gaps["n_a"].astype(str) + ", " + gaps["n_b"].astype(str),
+            "Gap": with_interval(gaps, "gap", points=True),
+            "p": gaps["p"].map(p_value),
+            "p (Holm)": gaps["p_holm"].map(p_value),
+            "Detectable": [number(100 * gap, 0) for gap in gaps["detectable_holm"]],
+            "Verdict": gaps["verdict"],
+        }
+    )
+    return [
+        Display(f"Gaps between subgroups {_tested(gaps)}: {cell}.", rows, note)
+        for cell, rows in cells.groupby(model_titles(gaps), sort=False)
+    ]
+
+
+def diagnosis_display(table: pd.DataFrame) -> Display:
+    cells = {
+        **_models(table),
+        "A − B": _pairs(table),
+        "ΔSe": table["sensitivity_gap"].map(percent),
+        "ΔSp": table["specificity_gap"].map(percent),
+        "ΔAUC": with_interval(table, "auc_gap", "auc_low", "auc_high", points=True),
+        "Cause": table["diagnosis"],
+    }
+    note = "In points. AUCs count as alike only when their gap's whole interval is within 5 points."
+    return Display("Threshold or representation?", pd.DataFrame(cells), note)
+
+
+def group_display(table: pd.DataFrame) -> Display:
+    values = with_interval(table, "value", points=True) + " (" + table["n"].astype(str) + ")"
+    cells = spread(_groups(table), table["metric"].map(title), values)
+    note = "Percent, with 95% intervals over speakers, whose number is in round brackets."
+    return Display(f"Each subgroup {_tested(table)}.", cells, note)
+
+
+def delta_display(table: pd.DataFrame) -> Display:
+    cells = {
+        **_groups(table),
+        "n": table["n_positive"].astype(str) + ", " + table["n_negative"].astype(str),
+        "δ": with_interval(table, "delta", points=True),
+        "p (Holm)": table["p_holm"].map(p_value),
+        "Verdict": table["verdict"],
+    }
+    note = "δ is specificity − sensitivity, in points. n counts positive and negative speakers."
+    return Display(
+        f"The balance of errors in each subgroup {_tested(table)}.", pd.DataFrame(cells), note
+    )
+
+
+def calibration_display(table: pd.DataFrame) -> Display:
+    cells = {
+        **_groups(table),
+        "n": table["n"].astype(str),
+        "Predicted": table["predicted"].map(percent),
+        "Observed": with_interval(table, "observed", points=True),
+        "Brier score": [number(value, 3) for value in table["brier"]],
+    }
+    note = "The mean predicted probability, and the share of positives with its 95% interval."
+    return Display("Calibration by subgroup, in percent.", pd.DataFrame(cells), note)
+
+
+def selection_display(table: pd.DataFrame) -> Display:
+    cells = {
+        "Task": table["task"].map(task_title),
+        "Cohort": table["dataset_config"].map(title),
+        "Best cell": model_titles(table) + " (of " + table["cells"].astype(str) + ")",
+        "Its UAR": table["best_uar"].map(percent),
+        "By chance": table["chance_mean"].map(percent),
+        "95th percentile": table["chance_95"].map(percent),
+        "p": table["p"].map(p_value),
+    }
+    note = (
+        "By chance is what the best cell reaches with shuffled labels, over 1,000 shuffles on the "
+        "same features and splits. Kernel ridge models stand in for the classifiers."
+    )
+    return Display("The best cell against the best by chance.", pd.DataFrame(cells), note)
+
+
+def nested_display(table: pd.DataFrame) -> Display:
+    values = with_interval(table, "value", points=True)
+    cells = spread({"Task": table["task"].map(task_title)}, table["metric"].map(title), values)
+    note = (
+        "Percent, with 95% intervals over speakers. In each of five folds the best cell is chosen "
+        "without that fold, on the full cohort."
+    )
+    return Display("Picking the best cell, in nested cross-validation.", cells, note)
+
+
+def leakage_display(table: pd.DataFrame) -> Display:
+    values = with_interval(table, "value", points=True)
+    cells = {
+        "Feature": list(map(feature_title, table["feature"], table["layer"])),
+        "Attack": table["attack"].map(ATTACKS),
+        "Result": values,
+        "Chance": table["chance"].map(percent),
+        "Gender alone": table.get("gender_alone", table["chance"]).map(percent),
+        "Speakers": table["speakers"].astype(str),
+        "Verdict": table["verdict"],
+    }
+    notes = ["Percent, with 95% intervals over speakers. A low EER means a leak.", WITHIN_GENDER]
+    if shared := table["shared_recording"].max():
+        notes.append(
+            f"For {shared} speakers, enrolment and test are different pieces of one recording, "
+            "which helps the attacker."
+        )
+    skipped = table[table["verdict"] == "skipped"].drop_duplicates("attack")
+    notes += [
+        f"{ATTACKS[row.attack]} is skipped: it {row.skipped}." for row in skipped.itertuples()
+    ]
+    caption = "What attackers learn from the features of one short piece of a recording."
+    return Display(caption, pd.DataFrame(cells), " ".join(notes))
+
+
+def _tested(table: pd.DataFrame) -> str:
+    """Whom a study's models were tested on."""
+    if "epoch" not in table:
+        return CV
+    return f"({EVALUATIONS[table['set'].iloc[0], table['epoch'].iloc[0]]})"
+
+
+def _models(table: pd.DataFrame) -> dict[str, pd.Series]:
+    return {"Model" if "setting" in table else "Cell": model_titles(table)}
+
+
+def _pairs(table: pd.DataFrame) -> list[str]:
+    return list(map(pair_name, table["group_a"].fillna(""), table["group_b"].fillna("")))
+
+
+def _groups(table: pd.DataFrame) -> dict[str, pd.Series]:
+    return {**_models(table), "Group": table["attribute"].map(title) + ": " + table["group"]}

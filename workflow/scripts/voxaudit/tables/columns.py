@@ -1,0 +1,62 @@
+"""The three tables that join the stages, with their columns. Each is checked where it is read."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from voxaudit.errors import InputError
+
+# A row for each recording, then a 0/1 column for each label, and a manifest's other columns.
+RECORDINGS = ("recording", "speaker", "seconds", "gender", "age")
+# A row for each model, repeat and recording. A user's table may lack all but `OUTCOME`.
+OUTCOME = ("truth", "predicted")
+PREDICTIONS = ("recording", "speaker", *OUTCOME, "score", "repeat", "fold")
+# Those of these that a predictions table has tell its models apart.
+MODEL_KEYS = ("feature", "layer", "classifier", "model", "setting", "set", "epoch")
+# True for the one model that the report's answers describe; and where a score is a probability.
+MODEL_FLAGS = ("headline", "probability")
+
+
+def model_keys(table: pd.DataFrame) -> list[str]:
+    return [key for key in MODEL_KEYS if key in table]
+
+
+def checked_recordings(table: pd.DataFrame, source: str | Path) -> pd.DataFrame:
+    _require(table, source, RECORDINGS, filled=RECORDINGS[:3], unique=["recording"])
+    return table
+
+
+def checked_features(table: pd.DataFrame, source: str | Path) -> pd.DataFrame:
+    """A row for each recording, by which it is indexed, and finite numbers."""
+    _require(table.index.to_frame(index=False), source, ["recording"], unique=["recording"])
+    numeric = all(map(pd.api.types.is_numeric_dtype, set(table.dtypes)))
+    if not (numeric and np.isfinite(table.to_numpy()).all()):
+        raise InputError(f"{source}: it holds a value that is not a finite number.")
+    return table
+
+
+def checked_predictions(
+    table: pd.DataFrame, source: str | Path, required: Sequence[str] = PREDICTIONS[:5]
+) -> pd.DataFrame:
+    identity = [*model_keys(table), *table.filter(["repeat"]), "recording"]
+    _require(table, source, required, filled=[*required, *identity], unique=identity)
+    if not table[list(OUTCOME)].isin([0, 1]).all(axis=None):
+        raise InputError(f"{source}: `truth` and `predicted` must be 0 or 1.")
+    return table
+
+
+def _require(
+    table: pd.DataFrame,
+    source: str | Path,
+    columns: Sequence[str],
+    unique: list[str],
+    filled: Sequence[str] = (),
+) -> None:
+    if lacking := [name for name in columns if name not in table]:
+        raise InputError(f"{source}: it has no column `{lacking[0]}`.")
+    if empty := [name for name in filled if table[name].isna().any()]:
+        raise InputError(f"{source}: the column `{empty[0]}` has an empty cell.")
+    if table.duplicated(unique).any():
+        raise InputError(f"{source}: two rows have the same {' and '.join(unique)}.")

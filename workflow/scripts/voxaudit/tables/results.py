@@ -1,0 +1,50 @@
+"""Storing and reading a tidy result table, which may be synthetic or skipped."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from voxaudit.errors import Skipped
+from voxaudit.tables import read_table, write_table
+
+
+def store(result: pd.DataFrame | Skipped, path: str | Path, *, synthetic: bool = False) -> None:
+    """A skipped table holds only its reason."""
+    table = pd.DataFrame({"skipped": [str(result)]}) if isinstance(result, Skipped) else result
+    if synthetic:
+        # Published rows stay what they are, whatever ours were computed on.
+        published = table.get("source", pd.Series("", table.index)) == "published"
+        table = table.assign(data=published.map({True: "published", False: "synthetic"}))
+    if Path(path).suffix == ".parquet":
+        table.to_parquet(path)
+    else:
+        write_table(table, path)
+
+
+def read_result(path: str | Path) -> pd.DataFrame:
+    """What `store` wrote. A table that is made from a skipped one is skipped for its reason."""
+    if Path(path).suffix == ".parquet":
+        return pd.read_parquet(path)
+    table = read_table(path, text=["column"])
+    if table.columns[0] == "skipped":
+        raise Skipped(table["skipped"].iloc[0])
+    # Counts stay whole numbers, even in a column with empty cells.
+    counts = table.filter(regex="^(recordings_lacking|parameters|dev_positive|.*_speakers)$")
+    whole = dict.fromkeys(counts, "Int64")
+    return table.drop(columns="data", errors="ignore").astype(whole)
+
+
+def read_keyed(files: Sequence[Mapping[str, object]]) -> pd.DataFrame:
+    """Each file's `path` is read, and the rows are stacked after its other keys."""
+    return stack(
+        [({k: v for k, v in f.items() if k != "path"}, read_result(str(f["path"]))) for f in files]
+    )
+
+
+def stack(parts: Sequence[tuple[Mapping[str, object], pd.DataFrame]]) -> pd.DataFrame:
+    """Tables one under another, each after the keys that say what it is of."""
+    keyed = [
+        table.assign(**keys)[[*keys, *(c for c in table if c not in keys)]] for keys, table in parts
+    ]
+    return pd.concat(keyed, ignore_index=True)

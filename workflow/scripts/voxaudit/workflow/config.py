@@ -1,0 +1,99 @@
+"""Validating the config against its schema, and filling in the papers' values."""
+
+import copy
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import jsonschema
+import yaml
+
+from voxaudit.corpora.formats import FORMATS, check_corpus
+from voxaudit.errors import InputError
+from voxaudit.naming import nearest
+
+STUDIES = ("audit", "nusd")
+DEMO_FOLDER = "results/demo"
+OWN_FOLDERS = (*STUDIES, "demo", "records", "previous")  # in the default results folder
+WORDS = {"true": True, "false": False, "null": None}
+
+
+def load_schema(folder: Path, name: str = "config.schema.yaml") -> dict[str, Any]:
+    """The schema, with the files that it refers to written in."""
+    schema = yaml.safe_load((folder / name).read_text(encoding="utf-8"))
+    for key, part in schema.get("properties", {}).items():
+        if "$ref" in part:
+            schema["properties"][key] = load_schema(folder, part["$ref"])
+    return schema
+
+
+def resolve_config(config: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:
+    """A validated copy of the config with every default in place."""
+    resolved = _complete(config, schema, [])
+    if not any(study in resolved for study in STUDIES):
+        raise InputError("config: it has no study; add an `audit` or a `nusd` section.")
+    errors = jsonschema.Draft202012Validator(schema).iter_errors(resolved)
+    if error := jsonschema.exceptions.best_match(errors):
+        raise InputError(f"config: {_key(error.absolute_path)}: {error.message}.")
+    resolved["results"] = _results_folder(resolved["results"])
+    for study in resolved.keys() & STUDIES:
+        check_corpus(study, corpus := resolved[study]["corpus"])
+        if study == "audit" and FORMATS[corpus["format"]].official_split:
+            resolved[study]["split_by"] = config[study].get("split_by", "official")
+        # The recordings table has this column already, under this spelling.
+        if corpus.get("label", "").strip().lower() == "gender":
+            corpus["label"] = "gender"
+    return resolved
+
+
+def is_demo(corpus: dict[str, Any]) -> bool:
+    """Whether the corpus lies where the workflow writes its synthetic ones."""
+    return any(str(value).startswith(f"{DEMO_FOLDER}/") for value in corpus.values())
+
+
+def _key(path: Iterable[Any]) -> str:
+    return ".".join(map(str, path)) or "top level"
+
+
+def _complete(value: Any, schema: dict[str, Any], path: list[Any]) -> Any:
+    if isinstance(value, list):
+        return [_complete(item, schema.get("items", {}), path) for item in value]
+    if isinstance(value, str):
+        return _typed(value, schema)
+    if not isinstance(value, dict):
+        return value
+    known, other = schema.get("properties", {}), schema.get("additionalProperties", {})
+    if other is False:
+        if unknown := [key for key in value if key not in known]:
+            raise InputError(
+                f"config: unknown key `{_key([*path, unknown[0]])}`; "
+                f"did you mean `{nearest(str(unknown[0]), known)}`?"
+            )
+        other = {}
+    defaults = {key: part["default"] for key, part in known.items() if "default" in part}
+    return {
+        key: _complete(item, known.get(key, other), [*path, key])
+        for key, item in {**copy.deepcopy(defaults), **value}.items()
+    }
+
+
+def _typed(text: str, schema: dict[str, Any]) -> Any:
+    """`--config` gives every nested value as text, and YAML gives 3e-3 so."""
+    value: Any = WORDS.get(text.lower(), text)
+    for number in (float, int):
+        with suppress(ValueError):
+            value = number(text) if any(map(str.isdigit, text)) else value
+    return value if jsonschema.Draft202012Validator(schema).is_valid(value) else text
+
+
+def _results_folder(text: str) -> str:
+    folder = Path(os.path.normpath(Path(text).expanduser()))
+    inside = folder.parts[1:2] if folder.parts[:1] == ("results",) else ()
+    if folder.name in ("", "..") or set(text) & set("{}<>") or set(inside) & set(OWN_FOLDERS):
+        raise InputError(
+            f"config: results: `{text}` cannot hold results; name a folder such as results/mine, "
+            f"without braces or angle brackets, and none of {', '.join(OWN_FOLDERS)}."
+        )
+    return str(folder)

@@ -1,0 +1,94 @@
+"""Protecting what a results folder already holds: another corpus's results, or the release's."""
+
+import json
+import shutil
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from voxaudit.digests import content_digest, member_digest
+from voxaudit.errors import InputError
+from voxaudit.workflow.config import DEMO_FOLDER
+from voxaudit.workflow.records import RECORDS
+
+AFFECTS_NO_RESULT = True
+
+
+def note_owner(folder: Path, audio: Mapping[str, Any]) -> None:
+    """Remember whose audio a study's results are from. No rule's output could: a failed run on
+    the wrong corpus would delete it."""
+    owner = {entry["source"]["path"]: entry["digest"] for entry in audio.values()}
+    (folder / "work" / "owner.json").write_text(json.dumps(owner), encoding="utf-8")
+
+
+def require_same_corpus(folder: Path, files: Iterable[Path] | None) -> None:
+    """Refuse a corpus that shares no audio with the stored one. The demo has no `files`."""
+    owner = _owner(folder)
+    if all(f"{DEMO_FOLDER}/" in path for path in owner):
+        return
+    if files is None:
+        raise InputError(
+            f"{folder} is from your own corpus, and the demo would replace it; name your "
+            "config with --configfile, or give the demo a folder with `--config results=FOLDER`."
+        )
+    # A file at a known path is the likeliest match, and one match is enough.
+    found = sorted(filter(Path.is_file, files), key=lambda path: str(path) not in owner)
+    known = set(owner.values())
+    if len(found) > 1 and not any(value in known for path in found for value in _digests(path)):
+        raise InputError(
+            f"{folder} holds the results of a corpus that shares no audio with this one; give "
+            "this config a folder of its own with `results: FOLDER`, or set `replace: true`."
+        )
+
+
+def lacks_records(folder: Path) -> bool:
+    """Whether a study's results were made before there were records."""
+    made = ("recordings.tsv", "features", "predictions", "runs", "tables")
+    return any((folder / name).exists() for name in made) and not _records(folder).exists()
+
+
+def place_to_keep(folder: Path) -> Path:
+    names = (f"previous{f'-{number}' * (number > 1)}" for number in count(1))
+    places = (folder.parent / name / folder.name for name in names)
+    return next(place for place in places if not place.exists())
+
+
+def keep_results(folder: Path) -> None:
+    """Copy all but the intermediates aside, with the report and the archive."""
+    place = place_to_keep(folder)
+    partial = place.with_suffix(".partial")
+    shutil.copytree(
+        folder, partial, ignore=lambda at, _: ["work"] * (Path(at) == folder), dirs_exist_ok=True
+    )
+    for name in ("report.html", "publication.zip"):
+        if (folder.parent / name).exists() and not (place.parent / name).exists():
+            shutil.copy2(folder.parent / name, place.parent)
+    partial.rename(place)
+    with suppress(OSError, ValueError):
+        note_owner(folder, json.loads((folder / "work" / "corpus.json").read_bytes())["audio"])
+    _records(folder).mkdir(parents=True)
+
+
+def _records(folder: Path) -> Path:
+    return folder.parent / RECORDS / folder.name
+
+
+def _owner(folder: Path) -> dict[str, str]:
+    with suppress(OSError, ValueError):
+        return json.loads((folder / "work" / "owner.json").read_bytes())
+    with suppress(OSError, ValueError):  # the release kept no owner
+        audio = json.loads((folder / "work" / "corpus.json").read_bytes())["audio"]
+        return {entry["source"]["path"]: entry["digest"] for entry in audio.values()}
+    return {}
+
+
+def _digests(path: Path) -> Iterator[str]:
+    with suppress(OSError, zipfile.BadZipFile):  # reading the corpus names those
+        if path.suffix.lower() == ".zip":
+            with zipfile.ZipFile(path) as archive:
+                yield from map(member_digest, archive.infolist())
+        else:
+            yield content_digest(path)

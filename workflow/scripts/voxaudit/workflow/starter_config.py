@@ -1,0 +1,69 @@
+"""The commented config that `voxaudit init` writes. Its keys and defaults are the schema's."""
+
+import textwrap
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import yaml
+
+from voxaudit.workflow.config import DEMO_FOLDER
+
+WIDTH = 100
+TEMPLATE = """\
+## `voxaudit run` reads this file. A study runs when its section is present.
+## Each line that starts with one # shows a setting at its default; remove the # to change it.
+## Relative paths start at the folder in which you run voxaudit.
+
+{top}
+
+## The fairness audit: features × classifiers × cohorts, then subgroup gaps.
+audit:
+  ## This is the demo's synthetic corpus. Put yours in its place, in one of these forms:
+  ##   corpus: {{format: manifest, path: my_corpus/manifest.csv, label: diagnosis}}
+  ##   corpus: {{format: pitt, transcripts: FOLDER, media: FOLDER, metadata: PItt-data.xlsx}}
+  ## A manifest is a CSV, TSV or xlsx table with `path`, the label's column, and optionally
+  ## `recording`, `speaker`, `gender`, `age`, `split` and any subgroup columns.
+  corpus:
+    format: pitt
+    transcripts: {demo}/pitt/transcripts
+    media: {demo}/pitt/media
+    metadata: {demo}/pitt/PItt-data.xlsx
+{audit}
+
+## Speaker disentanglement. To run it, remove the # from `nusd` and `corpus`, and name a
+## DAIC-WOZ download or a manifest, as above. At the paper's size it needs a GPU.
+# nusd:
+  # corpus: {{format: daic-woz, path: my_corpus/DAIC-WOZ}}
+{nusd}
+"""
+
+
+def starter_config(schema: Mapping[str, Any]) -> str:
+    """It runs as it is, and has none of the demo's shrunken settings for a real run to inherit."""
+    studies = schema["properties"]
+    return TEMPLATE.format(
+        demo=DEMO_FOLDER,
+        top="\n".join(_settings(schema, "")),
+        audit="\n".join(_settings(studies["audit"], "  ")),
+        nusd="\n".join(_settings(studies["nusd"], "  ")),
+    )
+
+
+def _settings(schema: Mapping[str, Any], indent: str) -> Iterator[str]:
+    for key, part in schema["properties"].items():
+        if "default" in part:
+            lead = f"{indent}## "
+            yield from textwrap.wrap(
+                part.get("description", ""), WIDTH, initial_indent=lead, subsequent_indent=lead
+            )
+            setting = yaml.safe_dump(
+                {key: _default(part)}, default_flow_style=None, sort_keys=False, width=2 * WIDTH
+            )
+            # Alone in a mapping, a plain value comes out as `{key: value}`.
+            setting = setting[1:-2] if setting.startswith("{") else setting
+            yield from (f"{indent}# {line}" for line in setting.splitlines())
+
+
+def _default(part: Mapping[str, Any]) -> Any:
+    nested = {k: _default(p) for k, p in part.get("properties", {}).items() if "default" in p}
+    return nested or part["default"]
