@@ -6,7 +6,6 @@ Exits with 1 if a target is missed or the answers disagree. Threads follow OMP_N
 import sys
 from functools import partial
 
-import numpy as np
 import torch
 
 from encoder_baseline import (
@@ -24,13 +23,10 @@ from voxaudit.features.extractor import SAMPLE_RATE
 
 SECONDS = 55
 TARGETS = {"fp32": 1.6, "bf16": 2.7}
-# Clips of unequal length, as in a corpus.
-CLIP_SECONDS = (4.6, 4.8, 5.0, 5.2, 5.4)
 
 
 def main() -> bool:
     speech = next(clips(corpus_argument(__doc__), SECONDS))
-    short = np.split(speech, (np.cumsum(CLIP_SECONDS) * SAMPLE_RATE).astype(int))[:-1]
     print(f"{torch.get_num_threads()} threads; {machine()}")
 
     checkpoint = load_checkpoint(MODEL)
@@ -44,22 +40,17 @@ def main() -> bool:
         extract(speech[:SAMPLE_RATE])
 
     passed = True
-    for work, recordings, targets in (
-        (f"{SECONDS} s", [speech], TARGETS),
-        (f"{len(short)} clips of about 5 s", short, {}),
-    ):
-        rivals = {name: partial(extract_all, run, recordings) for name, run in extractors.items()}
-        timed = race(rivals, rounds=7)
-        for precision in tuned:
-            error = worst_error(timed[precision].answer, timed["plain"].answer)
-            passed &= report(
-                f"wav2vec2, {work}, {precision}",
-                timed["plain"],
-                timed[precision],
-                target=targets.get(precision),
-                agrees=error <= TOLERANCE[precision],
-                agreement=f"worst layer's error {error:.1e}, limit {TOLERANCE[precision]:g}",
-            )
+    timed = race({name: partial(extract_all, run, [speech]) for name, run in extractors.items()}, 7)
+    for precision in tuned:
+        error = worst_error(timed[precision].answer, timed["plain"].answer)
+        passed &= report(
+            f"wav2vec2, {SECONDS} s, {precision}",
+            timed["plain"],
+            timed[precision],
+            target=TARGETS[precision],
+            agrees=error <= TOLERANCE[precision],
+            agreement=f"worst layer's error {error:.1e}, limit {TOLERANCE[precision]:g}",
+        )
     return passed
 
 

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from types import SimpleNamespace
 from unittest.mock import Mock
 
 import numpy as np
@@ -12,8 +13,10 @@ from safetensors.torch import load_file, save_file
 from scipy.signal import resample_poly
 from transformers import Wav2Vec2Config, Wav2Vec2FeatureExtractor, Wav2Vec2Model
 
+from voxaudit import onednn
 from voxaudit.errors import InputError
 from voxaudit.features import kernels, wav2vec2, wav2vec2_tuned
+from voxaudit.features.shards import write_shard
 
 REAL = "facebook/wav2vec2-base-960h"
 SMALL = {
@@ -29,6 +32,20 @@ needs_onednn = pytest.mark.skipif(not kernels.has_onednn(), reason="needs an x86
 needs_bf16 = pytest.mark.skipif(
     not kernels.has_bf16(torch.device("cpu")), reason="needs a CPU with bf16"
 )
+
+
+@pytest.fixture(autouse=True)
+def tuned_however_short(monkeypatch):
+    """These clips are short, for speed, and would otherwise be left to transformers."""
+    monkeypatch.setattr(wav2vec2, "FEWEST_SECONDS_A_THREAD", 0)
+
+
+@pytest.fixture
+def three_threads():
+    before = torch.get_num_threads()
+    torch.set_num_threads(3)
+    yield
+    torch.set_num_threads(before)
 
 
 def plain_frames(network, samples, normalise=True):
@@ -192,6 +209,37 @@ def test_only_x86_gets_the_tuned_path(tmp_path, vowel, monkeypatch):
     assert extract.precision == "fp32"
     assert worst_error(extract(samples), expected) < 1e-5
     assert calls == ["transformers"]
+
+
+@needs_onednn
+@pytest.mark.parametrize("missing", onednn.OPERATORS)
+def test_transformers_takes_over_when_a_private_operator_is_missing(
+    tmp_path, vowel, monkeypatch, missing
+):
+    network, samples = save_small(tmp_path), vowel(0.7)
+    others = {name: None for name in onednn.OPERATORS if name != missing}
+    monkeypatch.setattr(torch.ops, "mkldnn", SimpleNamespace(**others))
+    assert worst_error(wav2vec2.load(tmp_path)(samples), plain(network, samples)) < 1e-5
+
+
+@needs_onednn
+def test_short_clips_go_side_by_side_and_a_lone_one_through_transformers(
+    tmp_path, vowel, monkeypatch, three_threads
+):
+    monkeypatch.setattr(wav2vec2, "FEWEST_SECONDS_A_THREAD", 0.75)
+    network, calls = save_small(tmp_path), []
+    lengths = [1, 0.3, 2, 0.5, 11, 0.4]
+    clips = [vowel(seconds, pitch=100 + 20 * n) for n, seconds in enumerate(lengths)]
+    expected = [plain(network, clip) for clip in clips]
+    network.register_forward_hook(lambda _, given, __: calls.append(given[0].shape[1]))
+    encoder = wav2vec2.extractor(network, Wav2Vec2FeatureExtractor())
+    for layers, reference in zip(encoder.each(clips), expected, strict=True):
+        assert worst_error(layers, reference) < 1e-4
+    assert (calls, torch.get_num_threads()) == ([len(clips[-1])], 3)
+
+    audio = {"a": clips[0], "b": clips[1], "scrap": clips[0][:9], "d": clips[3]}
+    with pytest.raises(InputError, match="recording scrap: "):
+        write_shard(encoder, audio, tmp_path / "shard.npz", title="")
 
 
 @pytest.mark.parametrize("normalise", [True, False])

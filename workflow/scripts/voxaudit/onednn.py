@@ -14,12 +14,20 @@ Activation = Literal["none", "gelu", "relu", "tanh"]
 
 # oneDNN chooses the weights' layout for some number of rows. Any other works as well.
 USUAL_ROWS = 256
+OPERATORS = (
+    *("_reorder_linear_weight", "_linear_pointwise"),
+    *("_reorder_convolution_weight", "_convolution_pointwise"),
+)
 
 
 def has_onednn() -> bool:
-    """Whether this is an x86 CPU with the vector units that oneDNN's fast kernels use."""
+    """Whether this is an x86 CPU with the vector units that oneDNN's fast kernels use.
+
+    It is false too if this torch lacks one of the private operators.
+    """
     vector_unit = torch.backends.cpu.get_cpu_capability()
-    return torch.backends.mkldnn.is_available() and vector_unit in ("AVX2", "AVX512")
+    present = torch.backends.mkldnn.is_available() and vector_unit in ("AVX2", "AVX512")
+    return present and all(hasattr(torch.ops.mkldnn, name) for name in OPERATORS)
 
 
 def packed_linear(weight: Tensor, bias: Tensor | None = None, then: Activation = "none") -> Layer:

@@ -1,28 +1,42 @@
 """What the encoders share: time means of every layer, for a recording of any length."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import groupby, islice
 from typing import Any
 
 import numpy as np
 import torch
 
 from voxaudit.features.extractor import SAMPLE_RATE, Extractor, checked
+from voxaudit.features.tiles import cpu_tiler
 
 # Each layer's time mean over one stretch of audio, and the number of frames behind it.
 Means = tuple[dict[str, torch.Tensor], int]
 # wav2vec2's convolutions, which its kin share, make their first frame from this many samples.
 SHORTEST = 400
+CLIPS_AT_ONCE = 64
 
 
 @dataclass(frozen=True)
 class Encoder:
     extract: Extractor
     precision: str  # the one in use, which is fp32 wherever another is not to be had
+    short: int = 0  # clips of up to this many samples are best encoded side by side
 
     def __call__(self, samples: np.ndarray) -> dict[str, np.ndarray]:
         return self.extract(samples)
+
+    def each(self, clips: Iterable[np.ndarray]) -> Iterator[dict[str, np.ndarray]]:
+        """In order. A short clip has too little work to share, so a thread takes all of one."""
+        for short, run in groupby(clips, lambda clip: len(clip) <= self.short):
+            while lot := list(islice(run, CLIPS_AT_ONCE if short else 1)):
+                if len(lot) < max(2, torch.get_num_threads()):
+                    yield from map(self.extract, lot)
+                    continue
+                with cpu_tiler() as tiler:
+                    yield from (tiler.pool.map if tiler.pool else map)(self.extract, lot)
 
 
 def device_name() -> str:

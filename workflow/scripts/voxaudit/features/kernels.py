@@ -78,6 +78,8 @@ def _fused_attention(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
 
 def _tiled_attention(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     """Exact attention through oneDNN, which torch's fused CPU kernel doesn't use."""
+    if queries.shape[1] < QUERY_TILE:  # too few to repay the packing
+        return _fused_attention(queries.float(), keys.float(), values.float())
     heads = []
     for query, key, value in zip(queries, keys, values, strict=True):
         score, mix = packed_linear(key), packed_linear(value.T)
