@@ -110,8 +110,15 @@ def test_real_weights_match_transformers_in_every_layer(real_cases):
 
 
 @needs_onednn
-@pytest.mark.parametrize(("vector_unit", "fused"), [("AVX2", True), ("AVX512", False)])
-def test_each_vector_units_kernels_match_transformers(real_cases, monkeypatch, vector_unit, fused):
+@pytest.mark.parametrize(
+    ("vector_unit", "tile", "fused"),
+    [("AVX2", 16, True), ("AVX512", 16, False), ("AVX512", 99, True)],
+)
+def test_each_vector_units_kernels_match_transformers(
+    real_cases, monkeypatch, vector_unit, tile, fused
+):
+    """The clips have 24 and 74 frames. With less than a tile of them, attention is torch's own."""
+    monkeypatch.setattr(kernels, "QUERY_TILE", tile)
     monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: vector_unit)
     attention = Mock(wraps=torch.nn.functional.scaled_dot_product_attention)
     monkeypatch.setattr(torch.nn.functional, "scaled_dot_product_attention", attention)
