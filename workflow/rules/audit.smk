@@ -14,7 +14,7 @@ checkpoint audit_plan:
             "audit",
             *("corpus", "dataset_configs", "split_by"),
             *("subgroups", "age_cutoff", "primary_contrast", "mitigation"),
-            *("confounds", "severity"),
+            *("confounds", "symptoms", "severity"),
         )
         | ({"cross_validation": {"hold_out": SITE_COLUMN}} if SITE_COLUMN else {}),
         lacking_layers=design.lacking_layers(AUDIT),

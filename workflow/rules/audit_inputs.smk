@@ -241,7 +241,7 @@ def headline_ingredients(wildcards, table):
         each = (part_files("trial_fits", dataset_config=cohort, classifier=c) for c in AUDIT["classifiers"])
         return stacked([file for files in each for file in files])
 
-    matching = {"confound_names": AUDIT.get("confounds"), **settings("audit", "age_cutoff")}
+    matching = {"confound_names": AUDIT.get("confounds"), **settings("audit", "age_cutoff", "symptoms")}
     listed = read("corpora.recordings:read_recordings", "audit", "recordings.tsv")
     members = "work/matched.tsv" if cohort == design.MATCHED else f"work/everyone/{MAIN_TASK}.tsv"
     return {

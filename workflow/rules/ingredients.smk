@@ -22,7 +22,15 @@ class Step:
 
 
 GIVEN = {}  # for each study, a function from a job's wildcards to its settings and files by name
-STEPS = {s: {"attributes": Step("work/attributes.parquet", "evaluation.ingredients:attributes")} for s in CORPORA}
+STEPS = {
+    study: {
+        "attributes": Step("work/attributes.parquet", "evaluation.ingredients:attributes"),
+        "conditions": Step("conditions.tsv", "shortcuts.conditions:condition_table"),
+    }
+    for study in CORPORA
+}
+for study in STUDIES:
+    STEPS[study]["run_settings"] = Step("settings.json", "evaluation.ingredients:run_settings")
 OPTIONS = {""}  # the catalogue's options that the config asks for
 ANALYSIS_NEEDS = {}  # for each study, the resources of its most demanding table
 
@@ -60,6 +68,7 @@ def names(kind, wanted):
 def result_files(study):
     """All that the study's target makes."""
     files = [file for entry in entries(study) for file in catalogue.files(entry)]
+    files += [step.file for name, step in STEPS[study].items() if name == "run_settings"]
     return [f"{RESULTS}/{study}/{file}" for file in files] + problem_files(study)[1:]
 
 
@@ -85,6 +94,7 @@ def shared_ingredients(study):
         "primary": section(study).get("primary_contrast"),
         **settings(study, "age_cutoff", "specificity"),
         "confound_names": section(study).get("confounds"),
+        "symptoms": section(study).get("symptoms", []),
         "severity_name": section(study).get("severity"),
         "prevalence": section(study).get("prevalence"),
         "denoised": section(study).get("denoise", False),

@@ -50,7 +50,7 @@ def run_files(runs, name, **keys):
 def nusd_ingredients(wildcards):
     return {
         "segment_seconds": NUSD["segment_seconds"],
-        "named": settings("nusd", "confounds", "severity"),
+        "named": settings("nusd", "confounds", "symptoms", "severity"),
         "reported": sweep.reported_settings(NUSD),
         "published": NUSD["corpus"]["format"] == "daic-woz",
         "recordings_file": f"{RESULTS}/nusd/recordings.tsv",

@@ -210,7 +210,7 @@ properties:
     type: array
     uniqueItems: true
     items: {type: string}
-    default: [gender, age_group]
+    default: [gender, age_group, site]
   age_cutoff:
     description: The highest age, in completed years, of the younger age group.
     type: integer
@@ -218,11 +218,19 @@ properties:
     default: 65
   confounds:
     description: >-
-      The columns that the verdict adjusts for. By default they are `age`, `gender`, and any site,
-      device or batch that the corpus has.
+      The columns that the verdict adjusts for. By default they are `age`, `gender`, and any other
+      whose name is a usual confound's, such as a site, a microphone or education.
     type: array
     uniqueItems: true
     items: {type: string}
+  symptoms:
+    description: >-
+      Columns that are part of the condition, and so are neither adjusted for nor tried. A `*` in a
+      name stands for any text.
+    type: array
+    uniqueItems: true
+    items: {type: string}
+    default: []
   severity:
     description: >-
       A column that says how ill a patient is, such as `mmse`. It gives sensitivity by severity, and

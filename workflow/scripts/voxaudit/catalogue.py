@@ -100,6 +100,10 @@ ENTRIES: tuple[Table | Figure, ...] = (
         "Left: AUC before and after adjusting, with the 95% interval after. Right: speakers by how "
         "likely the confounds alone make the condition. Where the two classes overlap, they are "
         "alike, and the dark bars show how much they then count.")),
+    headline("sites", WORKS, quiet=True),
+    headline("added", WORKS, quiet=True),
+    headline("delivery"),
+    headline("other_columns", WORKS, "Columns that are not adjusted for", quiet=True),
     Table("balance", AUDIT, "audit.checks:balance", WORKS, option="matched",
           layout="headline:balance_display"),
     Table("matched", AUDIT, "audit.checks:matched", WORKS, option="matched",
@@ -183,6 +187,7 @@ ENTRIES: tuple[Table | Figure, ...] = (
 
     Table("shortcuts", BOTH, "evaluation.ingredients:shortcuts", SHORTCUTS,
           layout="corpus:shortcut_display", long=True),
+    headline("quality", SHORTCUTS, quiet=True),
     Table("confounds", ANY, "shortcuts.confounds:confound_table", SHORTCUTS,
           ("labelled", "suspects"), quiet=True, layout="corpus:confound_display"),
     Table("confound_counts", ANY, "shortcuts.confounds:crosstab", SHORTCUTS,

@@ -12,6 +12,9 @@ from voxaudit.audio.source import SAMPLE_RATE
 MOST_RECORDINGS, MOST_SECONDS = 300, 30
 # A filter cuts a spectrum off far more steeply than any voice does.
 CLIFF_DB = 30
+# A gentle filter leaves no cliff, but a band with nothing in it: no more than 16-bit rounding,
+# whose density is −140 dB a hertz, and far less than a voice leaves there.
+EMPTY_DB, EMPTY_BELOW_DB = -136, 60
 # Two corpora, or a recording and a corpus, are unlike beyond these ratios.
 UNLIKE = {"bandwidth": 1.3, "seconds": 1.5}
 
@@ -21,10 +24,12 @@ def bandwidth(samples: np.ndarray, file_rate: float) -> float:
     head = samples[: MOST_SECONDS * SAMPLE_RATE]
     hertz, power = welch(head, SAMPLE_RATE, "blackmanharris", nperseg=512)
     level, highest = 10 * np.log10(power + 1e-20), min(file_rate, SAMPLE_RATE) / 2
-    for edge in range(3000, 7000, 500):
+    loudness = 10 * np.log10(power.mean() + 1e-20)
+    for edge in range(3000, 7500, 500):
         below = np.median(level[(hertz > edge - 1250) & (hertz <= edge - 750)])
         above = level[(hertz >= edge) & (hertz < 7500)]
-        if below - np.quantile(above, 0.95) > CLIFF_DB:
+        beyond = np.quantile(above, 0.95)
+        if below - beyond > CLIFF_DB or beyond < min(EMPTY_DB, loudness - EMPTY_BELOW_DB):
             return min(edge, highest)
     return highest
 

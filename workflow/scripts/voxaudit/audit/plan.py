@@ -8,7 +8,7 @@ import pandas as pd
 from voxaudit.audit import design
 from voxaudit.audit.cohorts import FULL_COHORT, class_sizes, members, why_too_small
 from voxaudit.audit.hold_out import require_trainable, with_sites
-from voxaudit.corpora.attributes import attribute_table
+from voxaudit.corpora.attributes import LACKED, ONE_GROUP, attribute_table
 from voxaudit.corpora.confounds import check_named
 from voxaudit.corpora.model import Problem
 from voxaudit.errors import InputError
@@ -75,6 +75,8 @@ def plan_grid(
     problems = [Problem("warning", "", "", w) for w in warnings + _thin(everyone, attributes)]
     if "depression" not in recordings:  # it is a default subgroup for Pitt's sake
         unusable.pop("depression", None)
+    if unusable.get("site") in (LACKED, ONE_GROUP):
+        del unusable["site"]
     problems += [Problem("note", "", "", f"no subgroups by {a}: {w}") for a, w in unusable.items()]
     return {"fitted": fitted, "skipped": skipped}, problems
 

@@ -11,8 +11,9 @@ import pandas as pd
 
 from voxaudit.audit.design import SUPPLIED, Cell
 from voxaudit.audit.hold_out import cohort_folds
+from voxaudit.corpora.confounds import Others
 from voxaudit.evaluation.evaluate import for_each_model
-from voxaudit.stats.adjusted import adjusted_row
+from voxaudit.evaluation.headline import verdict_row
 from voxaudit.stats.clinical import cohort_prevalence
 from voxaudit.stats.performance import performance_table
 from voxaudit.stats.predictions import Predictions
@@ -128,7 +129,7 @@ def external_rows(
 
 
 def model_table(
-    predictions: Table, confound_values: Table, supplied_models: Sequence[Model]
+    predictions: Table, adjusted_for: Table, others: Others, supplied_models: Sequence[Model]
 ) -> Table:
     """Every evaluated model's AUC, UAR and verdict, and what each supplied one is."""
 
@@ -136,8 +137,8 @@ def model_table(
         found = performance_table(rows).set_index("metric")["value"]
         share = rows.groupby(["speaker", "truth"])["predicted"].mean().mean()
         row = {**found[["auc", "uar"]], "predicted_positive": share}
-        if not confound_values.empty:
-            adjusted = adjusted_row(rows, confound_values.loc[rows["recording"]], shuffles=1)
+        if not adjusted_for.empty:
+            adjusted = verdict_row(rows, adjusted_for, others)
             row |= {key: adjusted.get(key) for key in ("adjusted_auc", "low", "high", "verdict")}
         return Table([row])
 

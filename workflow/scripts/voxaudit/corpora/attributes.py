@@ -5,15 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from voxaudit.corpora.roles import site_column
 from voxaudit.errors import InputError
 from voxaudit.naming import nearest
 from voxaudit.stats.groups import INTERSECTION
 from voxaudit.tables.groups import as_groups
 from voxaudit.tables.users import column_name
 
-DEFAULT_ATTRIBUTES = ("gender", "age_group", "depression")
+DEFAULT_ATTRIBUTES = ("gender", "age_group", "depression", "site")
 RESERVED = ("recording", "speaker", "truth", "score", "predicted", "repeat", "fold")
 MAX_GROUPS = 12
+ONE_GROUP, LACKED = "everyone is in one group", "the corpus lacks it"
 
 
 def age_groups(ages: pd.Series, cutoff: int) -> pd.Series:
@@ -38,13 +40,16 @@ def attribute_table(
             continue
         groups = _intersect([_groups(recordings, part, age_cutoff) for part in parts])
         count = groups.nunique()
+        if count > MAX_GROUPS and name == "site":  # a default, so nobody asked for it
+            skipped[name] = f"there are over {MAX_GROUPS}; the table `sites` gives each one's AUC"
+            continue
         if count > MAX_GROUPS:
             raise InputError(
                 f"config: subgroups: `{name}` has {count} different values; "
                 f"give the manifest a column that bins them into {MAX_GROUPS} or fewer."
             )
         if count < 2:
-            skipped[name] = "everyone is in one group" if count else "the corpus lacks it"
+            skipped[name] = ONE_GROUP if count else LACKED
         else:
             columns[name] = groups.cat.remove_unused_categories()
     return pd.DataFrame(columns, index=recordings.index), skipped
@@ -55,6 +60,8 @@ def _groups(recordings: pd.DataFrame, name: str, age_cutoff: int) -> pd.Series:
         raise InputError(f"config: subgroups: `{name}` cannot be one; rename that column.")
     if name == "age_group" and name not in recordings:
         return age_groups(recordings["age"], age_cutoff)
+    if name == "site" and name not in recordings:
+        name = site_column(list(recordings)) or name
     if name not in recordings and name not in DEFAULT_ATTRIBUTES:
         hint = nearest(name, [*recordings, "age_group"])
         raise InputError(

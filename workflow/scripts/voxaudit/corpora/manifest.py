@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 
 from voxaudit.audio.source import Source
-from voxaudit.corpora.confounds import PLACES
 from voxaudit.corpora.listing import Listing, list_recordings
 from voxaudit.corpora.manifest_labels import read_labels
 from voxaudit.corpora.model import Corpus, Problem
+from voxaudit.corpora.roles import PLACES
 from voxaudit.errors import InputError
 from voxaudit.tables import people
 from voxaudit.tables.groups import as_groups, single_spaced

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from voxaudit.corpora.confounds import PLACES
 from voxaudit.corpora.files import files_under, manifest_audio
 from voxaudit.corpora.listing import audio_names, files_by_id, folder_table, on_disk
 from voxaudit.corpora.manifest import NOT_A_LABEL
+from voxaudit.corpora.roles import PLACES
 from voxaudit.corpora.values import MAX_LISTED, distinct
 from voxaudit.errors import InputError
 from voxaudit.tables import users

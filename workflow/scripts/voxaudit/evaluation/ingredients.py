@@ -12,8 +12,10 @@ from voxaudit.corpora.attributes import attribute_table
 from voxaudit.corpora.recordings import labels
 from voxaudit.errors import Skipped
 from voxaudit.evaluation.evaluate import evaluate
+from voxaudit.shortcuts.conditions import channel_columns
 from voxaudit.shortcuts.confounds import confound_columns
 from voxaudit.shortcuts.models import Split, shortcut_features, shortcut_table
+from voxaudit.stats.adjusted import RECORDING
 from voxaudit.tables.columns import own_columns
 from voxaudit.tables.users import column_name
 
@@ -28,9 +30,58 @@ def labelled(recordings: pd.DataFrame, label: str) -> pd.DataFrame:
 
 
 def confound_values(
-    listed: pd.DataFrame, confound_names: list[str] | None, label: str, age_cutoff: int
+    listed: pd.DataFrame,
+    confound_names: list[str] | None,
+    label: str,
+    age_cutoff: int,
+    symptoms: list[str],
 ) -> pd.DataFrame:
-    return confounds.confound_values(listed, confound_names, label, age_cutoff)
+    return confounds.confound_values(listed, confound_names, label, age_cutoff, symptoms=symptoms)
+
+
+def channel(conditions: pd.DataFrame | None, symptoms: list[str]) -> pd.DataFrame | None:
+    """The recording conditions that the verdict adjusts for, if it has audio to measure."""
+    if conditions is None or RECORDING in map(column_name, symptoms):
+        return None
+    return channel_columns(conditions)
+
+
+def adjusted_for(confound_values: pd.DataFrame, channel: pd.DataFrame | None) -> pd.DataFrame:
+    return confound_values if channel is None else confound_values.join(channel)
+
+
+def others(
+    labelled: pd.DataFrame,
+    listed: pd.DataFrame,
+    confound_values: pd.DataFrame,
+    label: str,
+    symptoms: list[str],
+    severity_name: str | None,
+) -> confounds.Others:
+    named = [*symptoms, *filter(None, [severity_name])]
+    return confounds.other_values(listed, labelled["truth"], list(confound_values), label, named)
+
+
+def site_values(listed: pd.DataFrame, label: str) -> pd.Series | None:
+    return confounds.site_values(listed, label)
+
+
+def demographics(listed: pd.DataFrame, label: str) -> pd.DataFrame:
+    return confounds.demographics(listed, label)
+
+
+def run_settings(
+    label: str,
+    grouping: dict[str, Any],
+    primary: dict[str, str] | None,
+    confound_names: list[str] | None,
+    symptoms: list[str],
+    severity_name: str | None,
+    prevalence: float | None,
+) -> dict[str, Any]:
+    """What `voxaudit evaluate` needs to judge a results folder as its own run did."""
+    named = {"confounds": confound_names, "symptoms": symptoms, "severity": severity_name}
+    return {"label": label, **grouping, "primary": primary, **named, "prevalence": prevalence}
 
 
 def severities(listed: pd.DataFrame, severity_name: str | None, label: str) -> pd.Series | None:

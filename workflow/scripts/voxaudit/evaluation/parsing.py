@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from voxaudit.corpora.attributes import age_groups
-from voxaudit.corpora.confounds import is_code
+from voxaudit.corpora.roles import is_code
 from voxaudit.errors import InputError
 from voxaudit.evaluation.sources import Source
 from voxaudit.stats.groups import attribute_columns, thirds

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from voxaudit.corpora.confounds import PLACES
 from voxaudit.corpora.manifest import SPLITS
+from voxaudit.corpora.roles import PLACES
 from voxaudit.errors import InputError
 from voxaudit.tables import people, read_table
 from voxaudit.tables.groups import as_groups

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from voxaudit.corpora.attributes import attribute_table
+from voxaudit.corpora.attributes import LACKED, ONE_GROUP, attribute_table
 from voxaudit.corpora.confounds import check_named
 from voxaudit.corpora.model import Problem
 from voxaudit.corpora.problems import problem_table
@@ -38,6 +38,7 @@ def cohort_problems(
     problems = [
         Problem("note", "", "", f"subgroup {name} is skipped: {reason}")
         for name, reason in skipped.items()
+        if name != "site" or reason not in (LACKED, ONE_GROUP)
     ]
     cause = "shorter than a segment: it is padded with zeros and does not set the crop"
     short = listed.index[listed["seconds"] < segment_seconds]

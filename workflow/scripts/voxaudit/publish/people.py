@@ -13,7 +13,7 @@ from voxaudit.stats.severity import severity_levels
 
 CLASSES = (1, 0)
 # Groups that come from no column, under names that no column of a user's is likely to have.
-SITE, SEVERITY = "<site left out>", "<severity>"
+SITE, OWN_SITE, SEVERITY = "<site left out>", "<site>", "<severity>"
 
 
 def classes_of(metric: object) -> tuple[int, ...]:
@@ -124,6 +124,7 @@ def people_of(
     confound_values: pd.DataFrame,
     headline: pd.DataFrame,
     severities: pd.Series | None,
+    site_values: pd.Series | None,
     min_speakers: int,
 ) -> People:
     """The totals come first, and then the groups whose rates the report's answers rest on."""
@@ -131,6 +132,8 @@ def people_of(
     once = headline.drop_duplicates("recording").set_index("recording")
     if LEFT_OUT in headline:
         rated[SITE] = once[LEFT_OUT]
+    if site_values is not None:
+        rated[OWN_SITE] = site_values
     if severities is not None:
         levels = severity_levels(headline, severities.reindex(headline["recording"]))
         each = pd.Series(levels, headline["recording"])

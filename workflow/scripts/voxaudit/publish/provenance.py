@@ -5,17 +5,14 @@ import json
 import platform
 from collections.abc import Iterable, Iterator, Mapping
 from importlib import metadata
+from pathlib import PurePath
 from typing import Any
 
 from voxaudit import __version__
-from voxaudit.corpora.confounds import PLACES
 from voxaudit.digests import content_digest
 from voxaudit.features.fetch import weights_digest
 from voxaudit.publish.pins import PIN
-from voxaudit.tables.users import column_name
 from voxaudit.workflow.config import STUDIES, section
-
-MANIFEST_COLUMNS = ("recording", "speaker", "gender", "age", "age_group", "split")
 
 
 def provenance(
@@ -58,14 +55,8 @@ def corpus_content(corpus: Mapping[str, Any], study: Mapping[str, Any]) -> dict[
     """The audio's digests, the intervals and the labels, in order. It holds no path."""
     # `seconds` follows from the rest, and an MP3's varies with the decoder.
     columns = set(corpus["recordings"]) - {"seconds"}
-    if study["corpus"]["format"] == "manifest":  # its unused columns may hold paths
-        parts = [part for name in study["subgroups"] for part in (name, *name.split("*"))]
-        parts += [
-            *study.get("confounds", filter(PLACES.fullmatch, columns)),
-            study.get("severity", ""),
-        ]
-        parts.append(study.get("cross_validation", {}).get("hold_out", ""))
-        columns &= {*MANIFEST_COLUMNS, study["corpus"]["label"], *map(column_name, parts)}
+    if study["corpus"]["format"] == "manifest":  # the verdict tries any column that is no path
+        columns -= {"path", *(n for n in columns if any(map(_is_path, corpus["recordings"][n])))}
     return {
         "recordings": {name: corpus["recordings"][name] for name in columns},
         "audio": {
@@ -74,6 +65,10 @@ def corpus_content(corpus: Mapping[str, Any], study: Mapping[str, Any]) -> dict[
         },
         "cohort_lists": corpus["cohort_lists"],
     }
+
+
+def _is_path(cell: object) -> bool:
+    return isinstance(cell, str) and PurePath(cell).is_absolute()
 
 
 def pinned_versions(requirements: str) -> dict[str, str]:

@@ -12,22 +12,25 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from voxaudit.audio.decode import CLIPPED_SHARE
 from voxaudit.corpora.differences import OVERLAPS
 from voxaudit.publish import curves
-from voxaudit.publish.people import SEVERITY, People, classes_of
+from voxaudit.publish.people import OWN_SITE, SEVERITY, People, classes_of
+from voxaudit.stats.adjusted import RECORDING
 from voxaudit.stats.overlap import is_numeric
 
 Table: TypeAlias = pd.DataFrame
 Rules: TypeAlias = dict[str, Callable[[Table], Table]]
 EFFECTIVE = ["n_effective", "n_effective_positive", "n_effective_negative", "n_needed"]
 ADJUSTED = ["adjusted_auc", "low", "high", "p_beyond", "p_uses", "p_fall"]
+FALL = ["fall", "fall_low", "fall_high", "owed_high"]
 ASSOCIATION = ["n", "n_missing", "effect", "low", "high", "p", "p_holm"]
 TOO_FEW = "has too few speakers"
 # These count no subgroup, and average nothing but what one study's own model gave.
 OF_EVERYONE = {
     *("flow", "privacy", "overall", "confusion", "clinical", "shortcuts", "adjusted"),
     *("reliability", "decision_curve", "roc", "scores", "comparisons", "history", "gdv"),
-    *("table2", "runs"),
+    *("table2", "runs", "other_columns", "delivery", "added"),
 }
 
 
@@ -37,6 +40,9 @@ def shared_rules(
     headline: Table,
     headline_recordings: Table,
     confound_values: Table,
+    adjusted_for: Table,
+    demographics: Table,
+    conditions: Table,
     suspects: Table,
     severities: pd.Series | None,
     prevalence: float | None,
@@ -51,6 +57,9 @@ def shared_rules(
         "gaps_by_severity": partial(_weighted_gaps, people, severities),
         "severity": lambda t: rows_where(t, lambda r: people.shows(SEVERITY, [r.group], r.metric)),
         "adjusted": verdict.adjusted,
+        **dict.fromkeys(["other_columns", "delivery"], verdict.further),
+        "added": partial(_added, people, demographics),
+        "sites": partial(_sites, people),
         "reliability": bands.reliability,
         **dict.fromkeys(["calibration", "calibration_curves"], bands.by_group),
         "decision_curve": bands.decisions,
@@ -64,7 +73,8 @@ def shared_rules(
         "models": verdict.models,
         "confound_counts": partial(_confound_counts, people, suspects),
         "confounds": partial(_confounds, people, suspects),
-        "overlap": partial(curves.overlap, people, headline_recordings, confound_values),
+        "overlap": partial(curves.overlap, people, headline_recordings, adjusted_for),
+        "quality": partial(_quality, people, conditions),
     }
 
 
@@ -154,13 +164,21 @@ class Verdict:
         """The last row is that of all confounds together."""
         people = self.people
         sets = [people.tested & values.to_numpy() for _, values in self.known.items()]
-        classes = [people.classes(own) for own in (*sets, np.logical_and.reduce(sets))]
+        sets += [people.tested] * (RECORDING in set(table["confound"]))
+        complete = np.logical_and.reduce([people.tested, *sets])
+        classes = [people.classes(own) for own in (*sets, complete)]
         # With one person less than everyone, the two AUCs would differ by that person's rank.
-        table = emptied(table, [not people.may_rate(*both) for both in classes], ["auc"])
+        table = emptied(table, [not people.may_rate(*both) for both in classes], ["auc", *FALL])
         few = table[EFFECTIVE[1:3]].min(axis=1) < people.min_speakers
         few &= np.array([all(own.any() for own in both) for both in classes])
         self.rests_on_few = bool(few.iloc[-1])
-        return emptied(table, few, EFFECTIVE + ADJUSTED)
+        return emptied(table, few, EFFECTIVE + ADJUSTED + FALL)
+
+    def further(self, table: Table) -> Table:
+        """Rows that adjust for more than the verdict does, on the same speakers."""
+        few = table[EFFECTIVE[1:3]].min(axis=1) < self.people.min_speakers
+        figures = [name for name in EFFECTIVE + ADJUSTED if name in table]
+        return emptied(table, few | self.rests_on_few, figures)
 
     def models(self, table: Table) -> Table:
         """The report needs its rows, which say what each model is."""
@@ -169,6 +187,47 @@ class Verdict:
         else:
             columns = ADJUSTED if self.rests_on_few else []
         return emptied(table, True, [name for name in columns if name in table])
+
+
+def _added(people: People, demographics: Table, table: Table) -> Table:
+    known = people.tested & people.among(demographics.dropna().index)
+    return table if people.may_rate(*people.classes(known)) else table[:0]
+
+
+def _sites(people: People, table: Table) -> Table:
+    """Whether they differ always stays. The p-value could be solved for a withheld site's AUC."""
+    shown = rows_where(table, lambda row: people.shows(OWN_SITE, [row.site]))
+    if len(shown) == len(table):
+        return table
+    if shown.empty:
+        return emptied(table[:1], True, list(table.columns.drop("differ")))
+    return emptied(shown, True, ["p_differ"])
+
+
+def _quality(people: People, conditions: Table, table: Table) -> Table:
+    """To know that the one clipped recording is a patient's would give that person away."""
+    each = conditions.set_index("recording").reindex(people.everyone.index)
+    marked = {
+        "n_clipped": each["clipping"] > CLIPPED_SHARE,
+        "n_snr": each["snr_db"].notna(),
+        "n_stand_out": each["stands_out"].notna(),
+        "bandwidth": each["bandwidth"] != each["bandwidth"].median(),
+    }
+
+    def inside(row: Any) -> np.ndarray:
+        if row.attribute == "truth":
+            return people.of_class(int(row.group))
+        return people.group(OWN_SITE, row.group)
+
+    def is_shown(row: Any) -> bool:
+        named = row.attribute == "truth" or people.may_name(OWN_SITE, row.group)
+        return named and people.may_count(inside(row))
+
+    table = rows_where(table, is_shown)
+    for name, mask in marked.items():
+        sets = [inside(row) & mask.to_numpy() for row in table.itertuples()]
+        table = emptied(table, [not people.may_count(own) for own in sets], [name])
+    return emptied(table, table["n_snr"].isna(), ["snr_db"])
 
 
 def _privacy(people: People, table: Table) -> Table:

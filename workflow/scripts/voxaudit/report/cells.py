@@ -18,7 +18,10 @@ def with_interval(
     def cell(*values: float) -> str:
         if pd.isna(values[0]):
             return MISSING
-        return "{} [{}, {}]".format(*(number(scale * v, digits) for v in values))
+        texts = [number(scale * v, digits) for v in values]
+        if not points and not pd.isna(values[1]):
+            texts[1] = _lower_limit(values[1])
+        return "{} [{}, {}]".format(*texts)
 
     cells = list(map(cell, table[value], table[low], table[high]))
     return pd.Series(cells, table.index, dtype=str)
@@ -42,7 +45,19 @@ def estimate(row: pd.Series, value: str = "value") -> str:
 
 
 def auc_estimate(row: pd.Series, value: str = "value") -> str:
-    return f"{row[value]:.2f} (95% interval {row['low']:.2f} to {row['high']:.2f})"
+    return f"{row[value]:.2f} (95% interval {_lower_limit(row['low'])} to {row['high']:.2f})"
+
+
+def _lower_limit(low: float) -> str:
+    """With enough digits that one above chance never reads as 0.50."""
+    digits = next((n for n in range(2, 9) if round(low, n) > 0.5), 2) if low > 0.5 else 2
+    return number(low, digits)
+
+
+def difference(row: pd.Series, name: str) -> str:
+    """Of two AUCs, such as `0.04 (95% interval −0.01 to 0.09)`."""
+    value, low, high = (number(row[f"{name}{end}"], 2) for end in ("", "_low", "_high"))
+    return f"{value} (95% interval {low} to {high})"
 
 
 def change(value: float, low: float, high: float) -> str:

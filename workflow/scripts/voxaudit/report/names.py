@@ -30,6 +30,7 @@ NAMES = {
     "sample_rate": "sample rate",
     "level_db": "level in dB",
     "seconds": "length in seconds",
+    "recording": "recording conditions",
 }
 PERTURBATIONS = {
     "telephone": "a telephone line",

@@ -13,6 +13,7 @@ from voxaudit.catalogue import ENTRIES, Entry, Figure, files
 from voxaudit.corpora.problems import read_problems
 from voxaudit.report.folders import figures_in
 from voxaudit.tables import read_table
+from voxaudit.tables.results import NAMES
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Results:
 
     def table(self, name: str) -> pd.DataFrame:
         """A tidy table. A skipped one has no rows."""
-        table = read_table(self._file(f"{name}.tsv"), text=["column", "confound"])
+        table = read_table(self._file(f"{name}.tsv"), text=NAMES)
         return table[:0] if table.columns[0] == "skipped" else table
 
     def has(self, name: str) -> bool:

@@ -1,4 +1,4 @@
-"""What a recording holds apart from the participant's speech: its pauses and its interviewer."""
+"""What a recording holds besides the participant's speech: its pauses, channel and interviewer."""
 
 from collections.abc import Mapping
 
@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import binary_erosion
 
-from voxaudit.audio.decode import decode, kept_signal, resample
+from voxaudit.audio.background import background
+from voxaudit.audio.decode import clipped_share, cut, decode, kept_signal, resample
+from voxaudit.audio.profile import bandwidth
 from voxaudit.audio.source import SAMPLE_RATE, Source
 from voxaudit.progress import progress
 
@@ -24,13 +26,18 @@ def measure_each(sources: Mapping[str, Source], audio: Mapping[str, np.ndarray])
 
 
 def side_measures(source: Source, stored: np.ndarray) -> dict[str, float]:
-    """Spectra named `probe.number`. A probe with under 0.25 s of audio is left out.
+    """The recording's conditions, and spectra named `probe.number`.
 
+    A probe with under 0.25 s of audio is left out.
     Pauses are found before cleaning, and the same frames are read from the `stored` audio.
     """
     frames, header = decode(source)
-    raw = _frames(resample(kept_signal(frames, header.rate, source.intervals), header.rate))
+    clipping = clipped_share(cut(frames, header.rate, source.intervals))
+    samples = resample(kept_signal(frames, header.rate, source.intervals), header.rate)
+    raw = _frames(samples)
     pauses = pause_frames(raw)
+    conditions = {"clipping": clipping, "bandwidth": bandwidth(samples, header.rate)}
+    conditions |= {"pausing": float(pauses.mean()), **background(samples)}
     probes = {
         "pauses_raw": spectrum(raw[pauses]),
         "pauses_clean": spectrum(_frames(stored)[pauses]),
@@ -40,7 +47,8 @@ def side_measures(source: Source, stored: np.ndarray) -> dict[str, float]:
         if len(voice := spectrum(other)):
             amounts = np.log([len(other), len(source.interviewer)])
             probes["interviewer"] = np.concatenate([voice, amounts])
-    return {f"{name}.{i}": v for name, values in probes.items() for i, v in enumerate(values)}
+    spectra = {f"{name}.{i}": v for name, values in probes.items() for i, v in enumerate(values)}
+    return conditions | spectra
 
 
 def pause_frames(frames: np.ndarray) -> np.ndarray:

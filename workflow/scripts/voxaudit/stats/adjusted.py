@@ -9,19 +9,24 @@ from scipy.linalg import orth
 from scipy.special import logit
 from scipy.stats import norm, rankdata, t
 
+from voxaudit.stats.bands import coarse_columns, hidden_in_bands, is_banded
 from voxaudit.stats.estimates import Estimate, Proportion, auc_pulls, auc_trials
-from voxaudit.stats.intervals import ALPHA, interval
+from voxaudit.stats.intervals import ALPHA, interval, p_above
 from voxaudit.stats.overlap import Overlap, fit_overlap, is_numeric
-from voxaudit.stats.performance import allow_for_design
-from voxaudit.stats.predictions import Predictions, binary_column, score_column
+from voxaudit.stats.performance import CHANCE, allow_for_design
+from voxaudit.stats.predictions import Predictions, binary_column, score_column, share_below
 from voxaudit.stats.verdicts import HOLDS, HOLDS_IN_PART, INSEPARABLE, MIN_TO_TELL, NOT_SHOWN
 
-ALL = "all"
+ALL, RECORDING = "all", "recording"
 COLUMNS = [
     *("confound", "auc", "adjusted_auc", "low", "high", "n_effective", "p_beyond", "p_uses"),
     *("verdict", "p_fall", "n", "n_missing", "n_effective_positive", "n_effective_negative"),
-    "n_needed",
+    *("n_needed", "fall", "fall_low", "fall_high", "owed_high", "too_coarse"),
 ]
+# A large part of a model's accuracy is this share of its AUC's lead over chance.
+LARGE_PART = 0.25
+# Controls vouch for the patients only if they cover all but this share of their propensities.
+UNCOVERED = 0.05
 # Cross-validation about doubles the variance of what has no signal: see `CV_DESIGN_EFFECT`.
 CV_VARIANCE = 2.0
 # A score that is a function of the confounds leaves only the spline's misfit, which is tiny and
@@ -32,22 +37,34 @@ BINS = 10
 
 
 def adjusted_table(
-    frame: pd.DataFrame, confounds: pd.DataFrame, *, shuffles: int = SHUFFLES, best_of: int = 1
+    frame: pd.DataFrame,
+    confounds: pd.DataFrame,
+    *,
+    conditions: pd.DataFrame | None = None,
+    shuffles: int = SHUFFLES,
+    best_of: int = 1,
 ) -> pd.DataFrame:
     """A row for each column of `confounds`, and one for `all` of them together.
 
     `frame` is as for `gap_table`, and `confounds` has the same rows. A column with a numeric dtype
     is a number, and any other a category. A row that lacks a confound is left out wherever that
-    one counts, since a model can hear an age that nobody wrote down. For a model that was the
-    `best_of` several on these same speakers, `p_beyond` is multiplied by their number.
+    one counts, since a model can hear an age that nobody wrote down. Any `conditions` of recording
+    share the row `recording`, and join `all`. For a model that was the `best_of` several on these
+    same speakers, `p_beyond` is multiplied by their number, and `low` is lowered to match.
     """
-    sets = [*(([name], name) for name in confounds), (list(confounds), ALL)]
+    sets = [(name, confounds[[name]], _kind(confounds[name])) for name in confounds]
+    if conditions is not None:
+        sets.append((RECORDING, conditions, "measured"))
+    sets.append((ALL, pd.concat([confounds, conditions], axis=1), None))
     rows = [
-        {"confound": n, **adjusted_row(frame, confounds[c], shuffles, best_of)} for c, n in sets
+        {"confound": name, **adjusted_row(frame, values, shuffles, best_of), "kind": kind}
+        for name, values, kind in sets
     ]
-    kinds = ["number" if is_numeric(values) else "category" for _, values in confounds.items()]
-    table = pd.DataFrame(rows, columns=COLUMNS).astype({"n_needed": "Int64"})
-    return table.assign(kind=[*kinds, None])
+    return pd.DataFrame(rows, columns=[*COLUMNS, "kind"]).astype({"n_needed": "Int64"})
+
+
+def _kind(values: pd.Series) -> str:
+    return "number" if is_numeric(values) else "bands" if is_banded(values) else "category"
 
 
 def overlap_table(frame: pd.DataFrame, confounds: pd.DataFrame) -> pd.DataFrame:
@@ -78,27 +95,29 @@ def _bins(propensity: np.ndarray) -> np.ndarray:
     return np.minimum((propensity * BINS).astype(int), BINS - 1)
 
 
+def comparable_scores(frame: pd.DataFrame) -> np.ndarray:
+    """Ranks within a stratified fold say a little of a row's own label, so the tests use none."""
+    pooled = "risk" in frame and "fold" in frame
+    scores = frame["risk"].to_numpy(dtype=float) if pooled else score_column(frame)
+    if pooled and "risk_prevalence" in frame:  # a fold's risks move with its training set's share
+        scores = logit(scores) - logit(frame["risk_prevalence"].to_numpy(dtype=float))
+    return binary_column(frame, "predicted").astype(float) if scores is None else scores
+
+
 def adjusted_row(
     frame: pd.DataFrame, confounds: pd.DataFrame, shuffles: int = SHUFFLES, best_of: int = 1
 ) -> dict:
     """For these confounds together. What cannot be computed is absent."""
-    data = Predictions.from_frame(frame)
-    # Ranks within a stratified fold say a little of a row's own label, so the tests use none.
-    pooled = "risk" in frame and data.cross_validated
-    scores = frame["risk"].to_numpy(dtype=float) if pooled else score_column(frame)
-    if pooled and "risk_prevalence" in frame:  # a fold's risks move with its training set's share
-        scores = logit(scores) - logit(frame["risk_prevalence"].to_numpy(dtype=float))
-    if scores is None:
-        scores = binary_column(frame, "predicted").astype(float)
+    data, scores = Predictions.from_frame(frame), comparable_scores(frame)
     known = confounds.notna().all(axis=1).to_numpy()
-    truth, speaker = data.truth[known], data.speaker[known]
+    truth, speaker, confounds = data.truth[known], data.speaker[known], confounds[known]
     counted = len(np.unique(speaker))
     row: dict[str, Any] = {"n": counted, "n_missing": data.speakers - counted}
     row |= dict.fromkeys(["n_effective", "n_effective_positive", "n_effective_negative"], 0.0)
     if truth.all() or not truth.any():
         return row | {"verdict": INSEPARABLE}
 
-    overlap = fit_overlap(truth, speaker, confounds[known])
+    overlap = fit_overlap(truth, speaker, confounds)
     ranking = (scores if data.ranking is None else data.ranking)[known]
     ranks = rankdata(scores[known]) / len(truth)
     sizes = overlap.size(True), overlap.size(False)
@@ -106,26 +125,73 @@ def adjusted_row(
     row["p_uses"] = _p_uses(overlap, ranks, shuffles)
     row |= {"n_effective_positive": sizes[0], "n_effective_negative": sizes[1]}
     row["n_effective"] = sum(sizes)
-    if min(sizes) >= 2:
-        allowance = CV_VARIANCE if data.cross_validated else 1.0
-        value, pull = auc_pulls(truth, ranking, overlap.weight)
-        influence, raw = (np.bincount(speaker, p) for p in (overlap.refitted(pull), raw_pull))
-        estimate = Estimate((), (Proportion(value, auc_trials(value, *sizes), influence),))
-        row["adjusted_auc"] = value
-        row["low"], row["high"] = interval(
-            allow_for_design(estimate.widened(1), data.cross_validated)
-        )
-        z = _beyond(overlap, ranks) / np.sqrt(allowance)
-        row["p_beyond"] = min(1.0, best_of * t.sf(z, min(sizes) - 1))
-        row["p_fall"] = norm.sf((row["auc"] - value) / (np.linalg.norm(raw - influence) + 1e-9))
-        if min(sizes) < MIN_TO_TELL:
-            row["n_needed"] = ceil(counted * MIN_TO_TELL / min(sizes))
+    if min(sizes) < 2:
+        return row | {"verdict": INSEPARABLE}
+
+    value, pull = auc_pulls(truth, ranking, overlap.weight)
+    influence, raw = (np.bincount(speaker, p) for p in (overlap.refitted(pull), raw_pull))
+    estimate = Estimate((), (Proportion(value, auc_trials(value, *sizes), influence),))
+    estimate = allow_for_design(estimate.widened(1), data.cross_validated)
+    z = _beyond(overlap, ranks) / np.sqrt(CV_VARIANCE if data.cross_validated else 1.0)
+    coarse = {n: hidden_in_bands(overlap, ranks, confounds[n]) for n in coarse_columns(confounds)}
+    hidden = sum(coarse.values())
+
+    def p_beyond(chance: float) -> float:
+        """The covariance test and the interval must both pass, so that they never disagree."""
+        return min(1.0, best_of * max(t.sf(z, min(sizes) - 1), p_above(chance, estimate) / 2))
+
+    row |= {"adjusted_auc": value, "p_beyond": p_beyond(CHANCE + hidden)}
+    row |= _fall(row["auc"] - value, float(np.linalg.norm(raw - influence)), min(sizes))
+    large = LARGE_PART * (row["auc"] - CHANCE)
+    row["owed_high"] = hidden + min(row["fall_high"], _owed_if_case_mix(overlap, ranking))
+    row["fall_high"] += hidden
 
     if min(sizes) < MIN_TO_TELL:
-        return row | {"verdict": INSEPARABLE}
-    if not row["p_beyond"] < ALPHA / 2:
-        return row | {"verdict": NOT_SHOWN}
-    return row | {"verdict": HOLDS_IN_PART if row["p_fall"] < ALPHA / 2 else HOLDS}
+        row |= {"verdict": INSEPARABLE, "n_needed": ceil(counted * MIN_TO_TELL / min(sizes))}
+    elif row["p_beyond"] < ALPHA / 2:
+        row["verdict"] = HOLDS if row["owed_high"] < large else HOLDS_IN_PART
+    elif p_beyond(CHANCE) < ALPHA / 2:
+        row |= {"verdict": INSEPARABLE, "too_coarse": max(coarse, key=coarse.__getitem__)}
+    else:
+        row["verdict"] = NOT_SHOWN
+    low = max(0.0, interval(estimate, alpha=ALPHA / best_of)[0] - hidden)
+    # An interval holds every value that has not been ruled out.
+    row["low"] = low if row["verdict"] in (HOLDS, HOLDS_IN_PART) else min(low, CHANCE)
+    return row | {"high": interval(estimate)[1]}
+
+
+def _fall(fall: float, error: float, fewest: float) -> dict[str, float]:
+    reach = t.isf(ALPHA / 2, fewest - 1) * error
+    p = t.sf(fall / (error + 1e-9), fewest - 1)
+    return {"fall": fall, "fall_low": fall - reach, "fall_high": fall + reach, "p_fall": p}
+
+
+def _owed_if_case_mix(overlap: Overlap, ranking: np.ndarray) -> float:
+    """The most that a model owes the confounds, if they only mark who is more ill; else infinity.
+
+    Where older patients are more ill, the weights favour milder ones, and the AUC falls though
+    the model never hears age. Then its score follows the confounds in patients and not in
+    controls. The controls' slope says how much the AUC could fall if they were like the patients.
+    """
+    odds, ill = logit(overlap.propensity.clip(1e-6, 1 - 1e-6)), overlap.target
+    uncovered = np.average(odds[ill] > odds[~ill].max(), weights=overlap.share[ill])
+    if uncovered > UNCOVERED or min(np.ptp(odds[ill]), np.ptp(odds[~ill])) < 1e-6:
+        return np.inf
+
+    def slope(own: np.ndarray) -> tuple[float, float, float]:
+        """Of the share of the other class that a speaker outscores; its error; the mean odds."""
+        share, speaker = overlap.share[own], overlap.speaker[own]
+        placed = share_below(ranking[own], ranking[~own], overlap.share[~own])
+        mean = np.average(odds[own], weights=share)
+        x, y = odds[own] - mean, placed - np.average(placed, weights=share)
+        lean = share * x / (share @ x**2)
+        pulls = np.bincount(speaker, lean * (y - (lean @ y) * x))
+        return lean @ y, float(np.linalg.norm(pulls)), mean
+
+    (ills, ill_error, ill_mean), (wells, error, mean) = slope(ill), slope(~ill)
+    if ills <= norm.isf(ALPHA) * ill_error or wells > norm.isf(ALPHA / 2) * error:
+        return np.inf
+    return max(0.0, (wells + norm.isf(ALPHA) * error) * (ill_mean - mean))
 
 
 def _beyond(overlap: Overlap, ranks: np.ndarray) -> float:

@@ -6,14 +6,18 @@ overlap weight is the chance of being in the other group than their own (Li, Mor
 """
 
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, compress
 
 import numpy as np
 import pandas as pd
 from scipy.interpolate import CubicSpline
 from scipy.linalg import orth
+from scipy.stats import chi2
 from sklearn.linear_model import LogisticRegression
 
+from voxaudit.stats.errors import UnusableTable
+from voxaudit.stats.groups import MAX_GROUPS
+from voxaudit.stats.intervals import ALPHA
 from voxaudit.stats.risk import speaker_shares
 
 # Prior SDs, in log-odds, of a confound's own terms and of those of a pair. They keep the fit
@@ -21,6 +25,8 @@ from voxaudit.stats.risk import speaker_shares
 MAIN_SD, PAIR_SD = 5.0, 1.5
 # A level with fewer speakers gets its own term, and none in pairs.
 MIN_FOR_PAIRS = 10
+# With more pairs than this, the fit would tell the groups apart by chance, and leave few alike.
+PAIRS_ALWAYS_KEPT = 3
 
 
 @dataclass(frozen=True)
@@ -68,30 +74,77 @@ class Overlap:
 
 def fit_overlap(target: np.ndarray, speaker: np.ndarray, confounds: pd.DataFrame) -> Overlap:
     """`target` is true for the first group. `confounds` has no missing value."""
-    share = speaker_shares(speaker, target)
-    terms = confound_terms(confounds, share)
-    propensity = target.astype(float)
-    if (mixed := _in_mixed_levels(target, confounds)).any():
-        model = LogisticRegression(solver="newton-cholesky", tol=1e-8, max_iter=200)
-        model.fit(terms[mixed], target[mixed], sample_weight=share[mixed])
-        propensity[mixed] = model.predict_proba(terms[mixed])[:, 1]
-    return Overlap(speaker, target, share, terms, propensity)
+    share, mixed = speaker_shares(speaker, target), _in_mixed_levels(target, confounds)
+
+    def fitted(terms: np.ndarray) -> Overlap:
+        propensity = target.astype(float)
+        if mixed.any():
+            model = LogisticRegression(solver="newton-cholesky", tol=1e-8, max_iter=200)
+            model.fit(terms[mixed], target[mixed], sample_weight=share[mixed])
+            propensity[mixed] = model.predict_proba(terms[mixed])[:, 1]
+        return Overlap(speaker, target, share, terms, propensity)
+
+    own, pairs = own_terms(confounds, share), pair_terms(confounds, share)
+    if len(pairs) > PAIRS_ALWAYS_KEPT:
+        pairs = _telling_pairs(fitted(own), pairs)
+    return fitted(np.hstack([own, *pairs]))
 
 
-def confound_terms(confounds: pd.DataFrame, share: np.ndarray) -> np.ndarray:
-    """A column of ones, each confound's terms and their pairwise products, times a prior SD."""
-    own, common = [], []
-    for _, values in confounds.items():
-        if is_numeric(values):
-            own.append(_spline(values.to_numpy(dtype=float), share.sum()))
-            common.append(own[-1])
-        else:
-            levels = pd.get_dummies(values).to_numpy(dtype=float)
-            own.append(levels - levels.mean(axis=0))
-            common.append(own[-1][:, share @ levels >= MIN_FOR_PAIRS])
+def own_terms(confounds: pd.DataFrame, share: np.ndarray) -> np.ndarray:
+    """A column of ones, and each confound's terms times their prior SD."""
+    terms = [MAIN_SD * _terms(values, share) for _, values in confounds.items()]
+    return np.hstack([np.ones((len(share), 1)), *terms])
+
+
+def pair_terms(confounds: pd.DataFrame, share: np.ndarray) -> list[np.ndarray]:
+    """For each pair of confounds, the products of their terms times a prior SD."""
+    common = [_terms(values, share, MIN_FOR_PAIRS) for _, values in confounds.items()]
     pairs = [(a[:, :, None] * b[:, None]).reshape(len(a), -1) for a, b in combinations(common, 2)]
-    scaled = [*(MAIN_SD * terms for terms in own), *(PAIR_SD * terms for terms in pairs)]
-    return np.hstack([np.ones((len(share), 1)), *scaled])
+    return [PAIR_SD * terms for terms in pairs if terms.size]
+
+
+def _terms(values: pd.Series, share: np.ndarray, fewest: int = 0) -> np.ndarray:
+    if is_numeric(values):
+        return _spline(values.to_numpy(dtype=float), share.sum())
+    if (count := values.nunique()) > MAX_GROUPS:
+        raise UnusableTable(
+            f"Confound {values.name!r} has {count} different values: "
+            f"merge them into {MAX_GROUPS} or fewer."
+        )
+    levels = pd.get_dummies(values).to_numpy(dtype=float)
+    return (levels - levels.mean(axis=0))[:, share @ levels >= fewest]
+
+
+def _telling_pairs(plain: Overlap, pairs: list[np.ndarray]) -> list[np.ndarray]:
+    """The pairs that add most to a fit without any, and all that a score test shows to add."""
+    root = np.sqrt(plain.information)
+    misfit = plain.share * (plain.target - plain.propensity) / np.maximum(root, 1e-12)
+    known, p = orth(root[:, None] * plain.terms, rcond=1e-8), []
+    for terms in pairs:
+        weighted = root[:, None] * terms
+        basis, spread, _ = np.linalg.svd(weighted - known @ (known.T @ weighted), False)
+        new = basis[:, spread > 1e-6]
+        p.append(chi2.sf(((misfit @ new) ** 2).sum(), new.shape[1]) if new.size else 1.0)
+    kept = np.array(p) < ALPHA / len(pairs)
+    kept[np.argsort(p, kind="stable")[:PAIRS_ALWAYS_KEPT]] = True
+    return list(compress(pairs, kept))
+
+
+def p_follows(
+    values: np.ndarray, column: np.ndarray, given: np.ndarray, speaker: np.ndarray
+) -> float:
+    """Whether `values` vary with a column's terms, beyond the `given` ones.
+
+    It is a score test in which each speaker counts once, and needs no equal variances.
+    """
+    root = np.sqrt(1 / np.bincount(speaker)[speaker])[:, None]
+    known, both = orth(root * given, rcond=1e-8), root * np.c_[values, column]
+    left = both - known @ (known.T @ both)
+    scores = pd.DataFrame(left[:, :1] * left[:, 1:]).groupby(speaker).sum().to_numpy()
+    basis, spread, _ = np.linalg.svd(scores, full_matrices=False)
+    new = basis[:, spread > 1e-8 * np.abs(both[:, 0]).max() * np.abs(both).max()]
+    freedom = max(0.0, 1 - known.shape[1] / len(scores))
+    return float(chi2.sf(freedom * (new.sum(axis=0) ** 2).sum(), new.shape[1])) if new.size else 1.0
 
 
 def is_numeric(values: pd.Series) -> bool:

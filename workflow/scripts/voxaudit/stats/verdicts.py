@@ -5,7 +5,9 @@ NOT_FOUND = "no gap detected"
 TOO_FEW = "too few to tell"
 
 HOLDS, HOLDS_IN_PART = "holds", "holds in part"
+UNDECIDED = "undecided"
 NOT_SHOWN, INSEPARABLE = "not shown", "cannot be separated"
+WORKING = (HOLDS, HOLDS_IN_PART)
 
 # Speakers of a class in a group: with fewer than the first nothing is tested, and with fewer
 # than the second a test that finds nothing says nothing.

@@ -9,6 +9,9 @@ import pandas as pd
 from voxaudit.errors import Skipped
 from voxaudit.tables import read_table, write_json, write_table
 
+# Columns of results that hold a user's own names, which can look like numbers.
+NAMES = ("column", "confound", "too_coarse", "site")
+
 
 def store(result: object, path: str | Path, *, synthetic: bool = False) -> None:
     """A skipped table holds only its reason. What is no table is bytes, or else JSON."""
@@ -32,7 +35,7 @@ def store(result: object, path: str | Path, *, synthetic: bool = False) -> None:
 def read_result(path: str | Path) -> pd.DataFrame:
     """What `store` wrote. A table that is made from a skipped one is skipped for its reason."""
     binary = Path(path).suffix == ".parquet"
-    table = pd.read_parquet(path) if binary else read_table(path, text=["column", "confound"])
+    table = pd.read_parquet(path) if binary else read_table(path, text=NAMES)
     if list(table.columns[:1]) == ["skipped"] and table.index.name is None:
         raise Skipped(table["skipped"].iloc[0])
     if binary:

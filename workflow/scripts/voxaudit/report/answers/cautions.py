@@ -10,11 +10,14 @@ from voxaudit.report.cells import estimate
 from voxaudit.report.names import people, title
 from voxaudit.report.output import number
 from voxaudit.report.results import Results
+from voxaudit.shortcuts.conditions import FORMAT
 from voxaudit.shortcuts.verdicts import INFORMATIVE, RIVALS
+from voxaudit.stats.adjusted import RECORDING
 from voxaudit.tables.users import column_name
 
 # A shortcut says nothing new where one of these columns has been reported.
 SAME_FACT = {"demographics": {"age", "age_group", "gender"}, "duration": {"seconds"}}
+COVERED_BY = {"demographics": {"age", "gender"}, "duration": {"seconds"}}
 GIVEN_ONLY = {
     "demographics": "Age and gender together predict",
     "duration": "A recording's length alone predicts",
@@ -43,6 +46,7 @@ def cautions(results: Results, model: pd.DataFrame) -> list[Caution]:
     confounds, adjusted = results.table("confounds"), results.table("adjusted")
     adjusted_for = set(adjusted.get("confound", []))
     adjusted_for |= {"age_group"} if "age" in adjusted_for else set()
+    adjusted_for |= {*FORMAT, "non_speech_raw"} if RECORDING in adjusted_for else set()
     counts = results.table("confound_counts")
     effects = pd.Series() if results.lacks("confounds") else _effects(confounds)
     facts, said = [], set[str]()
@@ -59,6 +63,7 @@ def cautions(results: Results, model: pd.DataFrame) -> list[Caution]:
         *facts,
         *(_shortcuts(results, said, adjusted_for) if results.has("shortcuts") else []),
         *recording_cautions(results.table("flow")),
+        *(_standing_out(results.table("quality")) if results.has_all_of("quality") else []),
         *(
             Caution(_sentence(text.replace("/imbalanced", "/full")), text.startswith(LABEL_WARNING))
             for text in results.remarks
@@ -105,10 +110,10 @@ def _shortcuts(results: Results, said: set[str], adjusted: set[str]) -> list[Cau
     for name, row in rows.iterrows():
         if not said & SAME_FACT.get(str(name), set()):
             text = f"{GIVEN_ONLY[str(name)]} the label, with a UAR of {estimate(row, 'uar')}"
-            if str(name).startswith("non_speech"):
-                text = _silence(row, label) or text
-            covered = {"demographics": {"age", "gender"}}.get(str(name), SAME_FACT.get(str(name)))
-            found.append(Caution(_sentence(text), True, bool(covered and covered <= adjusted)))
+            covered = COVERED_BY.get(str(name), {str(name)}) <= adjusted
+            if str(name).startswith("non_speech") and (silence := _silence(row, label)):
+                text, covered = silence, False  # who pauses at all is not adjusted for
+            found.append(Caution(_sentence(text), True, covered))
     return found
 
 
@@ -123,6 +128,13 @@ def _silence(row: pd.Series, label: str) -> str | None:
         f"{shares[more]:.0%} of the recordings of {more} hold silence, and {shares[fewer]:.0%} of "
         f"those of {fewer}"
     )
+
+
+def _standing_out(quality: pd.DataFrame) -> list[Caution]:
+    if quality.empty or not (count := quality.query("attribute == 'truth'")["n_stand_out"].sum()):
+        return []
+    text = f"Recordings whose quality stands out: {count}. conditions.tsv names them, and says why."
+    return [Caution(text)]
 
 
 def recording_cautions(table: pd.DataFrame) -> list[Caution]:

@@ -7,15 +7,13 @@ import pandas as pd
 from voxaudit.corpora.differences import OVERLAPS
 from voxaudit.report.answers import MAX_MARKS, Answer, Mark, gaps_answer
 from voxaudit.report.answers.cautions import Caution, recording_cautions
+from voxaudit.report.answers.limits import LOPSIDED
 from voxaudit.report.cells import auc_estimate, change, estimate
 from voxaudit.report.names import listed, perturbation_title, title
 from voxaudit.report.results import Results
 from voxaudit.stats.intervals import ALPHA
 from voxaudit.stats.robustness import FLIPPED
-from voxaudit.stats.verdicts import FOUND, NOT_SHOWN
-
-# A threshold that leaves one class under this rate has not carried over.
-LOPSIDED = 0.5
+from voxaudit.stats.verdicts import FOUND, HOLDS, HOLDS_IN_PART, INSEPARABLE, NOT_SHOWN, UNDECIDED
 
 
 def with_other_sites(answer: Answer, results: Results) -> Answer:
@@ -49,8 +47,11 @@ def with_other_sites(answer: Answer, results: Results) -> Answer:
             for n, a in known.items()
         ]
         verdict = answer.verdict
-        if failed and not verdict.startswith("Not shown"):
+        if failed:
             verdict += f" Not shown on {listed(failed)}."
+        for word in (HOLDS, HOLDS_IN_PART, UNDECIDED, INSEPARABLE):
+            if names := [n for n in known if n not in failed and verdicts.get(n) == word]:
+                verdict += f" {word.capitalize()} on {listed(names)}."
         answer = replace(answer, verdict=verdict, marks=answer.marks + marks[:MAX_MARKS])
         details += [_corpus(name, rows, verdicts.get(name)) for name, rows in corpora.items()]
     if results.withheld_corpora:

@@ -1,19 +1,36 @@
 """The first answer: does the headline model work beyond the confounds?"""
 
-import pandas as pd
+import shlex
 
+import pandas as pd
+import yaml
+
+from voxaudit.catalogue import TABLE
+from voxaudit.corpora.confounds import TOO_MANY
 from voxaudit.report.answers import Answer, Mark
-from voxaudit.report.cells import auc_estimate, estimate
+from voxaudit.report.answers.limits import beside_the_verdict, reservations, untested
+from voxaudit.report.cells import auc_estimate, difference, estimate
 from voxaudit.report.names import listed, people, title
 from voxaudit.report.results import Results
-from voxaudit.stats.verdicts import HOLDS, HOLDS_IN_PART, INSEPARABLE, MIN_TO_TELL, NOT_SHOWN
+from voxaudit.stats.adjusted import LARGE_PART, RECORDING
+from voxaudit.stats.unnamed import ALONE
+from voxaudit.stats.verdicts import (
+    HOLDS,
+    HOLDS_IN_PART,
+    INSEPARABLE,
+    MIN_TO_TELL,
+    NOT_SHOWN,
+    UNDECIDED,
+    WORKING,
+)
 
-UNMEASURED = "Confounds that were not measured remain."
 MEANINGS = {
-    HOLDS: "It works beyond {}, and is not shown to owe any of its accuracy to {}.",
-    HOLDS_IN_PART: "It works beyond {}, but also owes some of its accuracy to {}.",
+    HOLDS: "It works beyond {}, and owes {} no large part of its accuracy.",
+    HOLDS_IN_PART: "It works beyond {}, but may owe {} a large part of its accuracy.",
+    UNDECIDED: "It works beyond {}.",
     NOT_SHOWN: "It is not shown to work beyond {}.",
 }
+MOST_NAMED = 5
 
 
 def beyond_confounds(results: Results, overall: pd.DataFrame, details: list[str]) -> Answer:
@@ -26,23 +43,75 @@ def beyond_confounds(results: Results, overall: pd.DataFrame, details: list[str]
         f"{estimate(overall.loc['uar'])}, on {auc['n']} speakers."
     )
     if table.empty:
-        verdict = (
-            "Better than chance, with no confound checked." if auc["above_chance"] else "Not shown."
-        )
-        first = (
+        verdict, reasons = "Not shown", list[str]()
+        if auc["above_chance"]:
+            but, reasons = reservations(results, overall, auc["value"], auc["low"], auc["high"])
+            verdict = f"Better than chance, with no confound checked{but}"
+        first = [
             f"Its AUC is {auc_estimate(auc)}. No column was adjusted for, so any confound remains. "
-            "Name some with `confounds` in a config, or with --adjust."
-        )
-        return Answer(verdict, [first, rates, *details], marks, "AUC")
+            "Name some with `confounds` in a config, or with --adjust.",
+            *reasons,
+            *beside_the_verdict(results),
+            *untested(results)[:-1],
+        ]
+        return Answer(f"{verdict}.", [" ".join(first), rates, *details], marks, "AUC")
 
     row, each = table.iloc[-1], table.iloc[:-1]
     if pd.notna(row["auc"]) and abs(row["auc"] - auc["value"]) > 1e-6:  # it is of other rows
         marks = [Mark("unadjusted", f"{row['auc']:.2f}", row["auc"], row["auc"], row["auc"], 0.5)]
     if pd.notna(row["adjusted_auc"]):
         marks.append(_mark("adjusted", row, "adjusted_auc"))
-    first = f"{_finding(row, each, auc, results.label)} {UNMEASURED}"
-    more = [*_reconciled(row, each, auc), *_too_few(row, each, results.label), rates, *details]
-    return Answer(f"{row['verdict'].capitalize()}.", [first, *more], marks, "AUC")
+    verdict, reasons = row["verdict"].capitalize(), []
+    if row["verdict"] in WORKING:
+        but, reasons = reservations(results, overall, *row[["adjusted_auc", "low", "high"]])
+        verdict += but
+    elif row["verdict"] == UNDECIDED:
+        overturning = results.table("other_columns").dropna(subset="overturns")
+        verdict += f", because of {_some(overturning['column'])}"
+        reasons = _undecided(overturning, each, results)
+    first = [_finding(row, each, auc, results.label), *reasons, *beside_the_verdict(results)]
+    more = [*_reconciled(row, each, auc), *_too_few(row, each, results.label), *_symptoms(results)]
+    paragraphs = [" ".join([*first, *untested(results)]), *more, rates, *details]
+    return Answer(f"{verdict}.", paragraphs, marks, "AUC")
+
+
+def _some(names: pd.Series) -> str:
+    more = len(names) - MOST_NAMED
+    return listed([*names[:MOST_NAMED], f"{more} more"] if more > 1 else names)
+
+
+def _undecided(overturning: pd.DataFrame, each: pd.DataFrame, results: Results) -> list[str]:
+    names, first = overturning["column"], overturning.iloc[0]
+    effect = f"Adjusting for {listed(names)} too would overturn that."
+    if first["overturns"] == ALONE:
+        effect = f"With {first['column']} adjusted for too, it would be “{first['verdict']}”."
+    confounds = [*each["confound"][each["confound"] != RECORDING], *names]
+    if results.study == TABLE:
+        settings = (
+            " ".join(f"--{option} {shlex.quote(name)}" for name in given)
+            for option, given in (("adjust", confounds), ("symptom", names))
+        )
+    else:
+        symptoms = [*results.settings.get("symptoms", []), *names]
+        settings = (
+            yaml.safe_dump({key: given}, default_flow_style=None, allow_unicode=True, width=9999)
+            for key, given in (("confounds", confounds), ("symptoms", symptoms))
+        )
+    as_confound, as_symptom = map(str.strip, settings)
+    it = "they are" if len(names) > 1 else "it is"
+    return [
+        f"{effect} The data cannot say whether {it} part of the condition. If so, set "
+        f"“{as_symptom}”, and otherwise “{as_confound}”."
+    ]
+
+
+def _symptoms(results: Results) -> list[str]:
+    if not results.has("other_columns") or (table := results.table("other_columns")).empty:
+        return []
+    left = table["column"][table["not_tried"].notna() & (table["not_tried"] != TOO_MANY)]
+    if left.empty:
+        return []
+    return [f"These are taken as part of the condition, and not adjusted for: {_some(left)}."]
 
 
 def _mark(name: str, row: pd.Series, value: str) -> Mark:
@@ -50,6 +119,8 @@ def _mark(name: str, row: pd.Series, value: str) -> Mark:
 
 
 def _finding(row: pd.Series, each: pd.DataFrame, auc: pd.Series, label: str) -> str:
+    if each.empty:
+        return f"Its AUC is {auc_estimate(auc)}, and no confound was named."
     names, both = listed(each["confound"].map(title)), " and ".join(people(label))
     if pd.isna(row["auc"]) and row["n_effective"] == 0:
         return (
@@ -66,7 +137,13 @@ def _finding(row: pd.Series, each: pd.DataFrame, auc: pd.Series, label: str) -> 
     if pd.notna(row["adjusted_auc"]):
         raw += f", and {auc_estimate(row, 'adjusted_auc')} between {both} who are alike"
     if row["verdict"] != INSEPARABLE:
-        return f"{MEANINGS[row['verdict']].format(names, 'them' if len(each) > 1 else 'it')} {raw}."
+        them = "them" if len(each) > 1 or RECORDING in set(each["confound"]) else "it"
+        return f"{MEANINGS[row['verdict']].format(names, them)} {raw}."
+    if pd.notna(row["too_coarse"]):
+        return (
+            f"The bands of {title(row['too_coarse'])} are too wide to tell. Its score follows "
+            f"them, and {both} can still differ within one. {raw}. Give the number itself."
+        )
     if pd.isna(row["n_effective"]):
         return f"Too few {both} can be compared at the same {names}. {raw}."
     counts = (int(row[f"n_effective_{side}"] + 1e-9) for side in ("positive", "negative"))
@@ -80,27 +157,23 @@ def _lacked(each: pd.DataFrame) -> str:
 
 def _reconciled(row: pd.Series, each: pd.DataFrame, auc: pd.Series) -> list[str]:
     """Where two figures of the page seem to disagree, why they do not."""
-    found, works = [], row["verdict"] in (HOLDS, HOLDS_IN_PART)
-    if row["verdict"] == NOT_SHOWN and row["low"] > 0.5:
-        found.append(
-            "The adjusted AUC's interval lies above 0.5, but the verdict rests on a stricter test, "
-            "which it does not pass. The evidence is borderline."
+    if row["verdict"] in (NOT_SHOWN, INSEPARABLE):
+        reason = "Unadjusted, it does better than chance, but the confounds may be the reason."
+        return [reason] * bool(auc["above_chance"] and pd.isna(row["n_needed"]))
+    if pd.isna(row["fall"]) or each.empty:
+        return []
+    fall = f"Adjusting lowers its AUC by {difference(row, 'fall')}."
+    large = LARGE_PART * (row["auc"] - 0.5)
+    if pd.notna(large):
+        fall += f" A large part would be {large:.2f}, which is a quarter of its lead over chance."
+    if row["verdict"] == HOLDS and row["fall_high"] >= large:
+        fall += (
+            " Its score follows the confounds among patients and not among controls. So the fall "
+            "comes from comparing milder patients, and is not held against it."
         )
-    elif works and row["low"] <= 0.5:
-        found.append(
-            "The adjusted AUC's interval reaches 0.5. The verdict rests on a test that also takes "
-            "the confounds out of the scores, and so sees more. The evidence is borderline."
-        )
-    elif not works and row["low"] > 0.5:
-        found.append("What can be compared speaks for the model, but is too little to rest on.")
-    elif not works and auc["above_chance"]:
-        found.append("Unadjusted, it does better than chance, but the confounds may be the reason.")
-    if row["verdict"] == HOLDS and len(part := each[each["verdict"] == HOLDS_IN_PART]):
-        found.append(
-            f"Taken alone, {listed(part['confound'].map(title))} does account for some of its "
-            "accuracy. With all confounds together, that fall is not shown."
-        )
-    return found
+    elif row["verdict"] == HOLDS_IN_PART and row["fall_low"] <= 0:
+        fall += " No fall is shown, but there are too few speakers to rule a large one out."
+    return [fall]
 
 
 def _too_few(row: pd.Series, each: pd.DataFrame, label: str) -> list[str]:
@@ -110,7 +183,7 @@ def _too_few(row: pd.Series, each: pd.DataFrame, label: str) -> list[str]:
             f"The verdict leaves out {row['n_missing']} speakers, for gaps in {_lacked(each)}. "
             "Fill those in, or leave the column out of the confounds."
         )
-    if row["verdict"] == INSEPARABLE and pd.notna(row["auc"]):
+    if row["verdict"] == INSEPARABLE and pd.notna(row["auc"]) and pd.isna(row["too_coarse"]):
         needs = (
             f"A verdict needs {MIN_TO_TELL} {' and as many '.join(people(label))} who are alike."
         )

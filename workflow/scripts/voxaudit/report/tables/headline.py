@@ -3,11 +3,16 @@
 import pandas as pd
 
 from voxaudit.report.cells import p_value, percent, spread, with_interval
-from voxaudit.report.names import feature_title, model_titles, people, title
+from voxaudit.report.names import feature_title, listed, model_titles, people, title
 from voxaudit.report.output import MISSING, Display, number
-from voxaudit.stats.verdicts import MIN_TO_TELL
+from voxaudit.stats.unnamed import ALONE, TOGETHER
+from voxaudit.stats.verdicts import MIN_TO_TELL, MIN_TO_TEST
 
 INTERVALS = "Percent, with 95% intervals over speakers."
+OVERTURNS = {
+    ALONE: " That overturns it.",
+    TOGETHER: " With the others that are marked so, it overturns the verdict.",
+}
 
 
 def adjusted_display(table: pd.DataFrame) -> Display:
@@ -18,6 +23,7 @@ def adjusted_display(table: pd.DataFrame) -> Display:
         "Speakers": table["n"].astype(str),
         "AUC": table["auc"].map(lambda value: number(value, 2)),
         "Adjusted AUC": with_interval(table, "adjusted_auc"),
+        "Fall": with_interval(table, "fall", "fall_low", "fall_high"),
         "Effective speakers": sizes[0] + " + " + sizes[1],
         "p, works beyond": table["p_beyond"].map(p_value),
         "p, uses it": table["p_uses"].map(p_value),
@@ -26,11 +32,85 @@ def adjusted_display(table: pd.DataFrame) -> Display:
     note = (
         "The adjusted AUC, with its 95% interval, compares positives and negatives who are alike "
         "in the confound. Effective speakers are how many positives + negatives that comparison is "
-        f"worth; a verdict needs {MIN_TO_TELL} of each. A model works beyond a confound at a "
-        "one-sided p under 0.025. It uses one if its scores vary with it within a class, which "
-        "need not add to its accuracy. Whoever lacks a confound is left out of its rows."
+        f"worth; a verdict needs {MIN_TO_TELL} of each. The fall is from the AUC to the adjusted "
+        "AUC. A model works beyond a confound at a one-sided p under 0.025, and only then does its "
+        "interval lie above 0.5. It uses one if its scores vary with it within a class, which need "
+        "not add to its accuracy. Whoever lacks a confound is left out of its rows."
     )
     return Display("The model before and after adjusting for confounds.", pd.DataFrame(cells), note)
+
+
+def other_columns_display(table: pd.DataFrame) -> Display:
+    found = ("The verdict would be “" + table["verdict"].astype("str") + "”.").where(
+        table["verdict"].notna(), "Neither the score nor the label is shown to follow it."
+    )
+    found += table["overturns"].map(OVERTURNS).fillna("")
+    cells = {
+        "Column": table["column"],
+        "Adjusted AUC with it": with_interval(table, "adjusted_auc"),
+        "Finding": ("It is not tried, as " + table["not_tried"].astype("str") + ".").where(
+            table["not_tried"].notna(), found
+        ),
+    }
+    note = (
+        "A column that is tried joins the confounds for a moment. To adjust for any of these, name "
+        "it under confounds in a config, or with --adjust."
+    )
+    return Display("The columns that the verdict does not adjust for.", pd.DataFrame(cells), note)
+
+
+def sites_display(table: pd.DataFrame) -> Display:
+    table = table.dropna(subset="site")
+    cells = {
+        "Site": table["site"],
+        "Speakers": table["n_positive"].map(_whole) + " + " + table["n_negative"].map(_whole),
+        "AUC": with_interval(table, "auc"),
+    }
+    note = (
+        f"Speakers are positives + negatives, and an AUC needs {MIN_TO_TEST} of each. The "
+        "intervals are 95%, and nothing else is adjusted for."
+    )
+    if table["p_differ"].notna().any():
+        note += f" In the test that the sites differ, p is {p_value(table['p_differ'].iloc[0])}."
+    return Display("The model within each site.", pd.DataFrame(cells), note)
+
+
+def added_display(table: pd.DataFrame) -> Display:
+    row = table.iloc[0]
+    known = listed(map(title, row["beside"].split(" and ")))
+    cells = {
+        "Given": [f"{known} alone", "the model alone", "both"],
+        "AUC": [number(row[name], 2) for name in ("alone", "model", "both")],
+        "Difference from the first": [
+            "",
+            *(with_interval(table, n, f"{n}_low", f"{n}_high").iloc[0] for n in ("lead", "gain")),
+        ],
+    }
+    note = (
+        f"The intervals are 95%, over {row['n']} speakers. The first and the last row are logistic "
+        "regressions, tested on speakers who had no part in fitting them."
+    )
+    return Display(f"What the model adds to {known}.", pd.DataFrame(cells), note)
+
+
+def quality_display(table: pd.DataFrame, label: str) -> Display:
+    classes = dict(zip("10", people(label), strict=True))
+    groups = table["group"].astype(str)
+    cells = {
+        "Recordings of": groups.map(classes).where(table["attribute"] == "truth", "site " + groups),
+        "Number": table["n"].map(_whole),
+        "Clipped": table["n_clipped"].map(_whole),
+        "With a pause": table["n_snr"].map(_whole),
+        "Signal-to-noise ratio, dB": table["snr_db"].map(lambda value: number(value, 0)),
+        "Bandwidth, Hz": table["bandwidth"].map(lambda value: number(value, 0)),
+        "Stand out": table["n_stand_out"].map(_whole),
+    }
+    note = (
+        "These are counts and means, of the audio as it came. The signal-to-noise ratio needs a "
+        "pause to hear the noise in, and bandwidth is counted up to 8,000 Hz. The file "
+        "conditions.tsv names the recordings that stand out, and says why."
+    )
+    return Display("The quality of the recordings.", pd.DataFrame(cells), note)
 
 
 def balance_display(table: pd.DataFrame, label: str) -> Display:

@@ -1,0 +1,109 @@
+"""How each recording was made, as measured on the audio, and whether that differs by class."""
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+
+from voxaudit.audio.decode import CLIPPED_SHARE
+from voxaudit.audio.source import SAMPLE_RATE
+from voxaudit.stats.added import has_folds, held_out_odds
+
+FORMAT = ["sample_rate", "channels", "codec"]
+# These can be symptoms, so the verdict does not adjust for them.
+DELIVERY = ["seconds", "level_db", "pausing"]
+QUALITY = ["clipping", "snr_db", "bandwidth"]
+# A measure that fewer recordings have is a trait of a few voices, and not of the corpus.
+MIN_COVERAGE = 0.1
+BACKGROUND_PENALTY = 0.05
+NARROW_HERTZ = 5000
+# A recording stands out this many robust standard deviations under the median SNR, or with a
+# format or band that under this share of the others have.
+OUTLYING_SDS, RARE = 3, 0.05
+
+
+def condition_table(
+    labelled: pd.DataFrame, audio_index: pd.DataFrame, measures: pd.DataFrame
+) -> pd.DataFrame:
+    """A row for each labelled recording. `stands_out` says how it is unlike the others."""
+    audio = audio_index.set_index("recording").loc[labelled.index, [*FORMAT, "level_db"]]
+    measures = measures.reindex(labelled.index)
+    measured = measures.reindex(columns=[*QUALITY, "pausing"])
+    table = pd.concat([labelled[["recording", "seconds"]], audio, measured], axis=1)
+    table = table.astype({"sample_rate": int, "channels": int})
+    table["background"] = _background_score(labelled, _background_terms(measures))
+    return table.assign(stands_out=_stands_out(table)).reset_index(drop=True)
+
+
+def channel_columns(table: pd.DataFrame) -> pd.DataFrame:
+    """By recording, what the verdict adjusts for: those of the conditions that vary."""
+    table = table.set_index("recording")
+    edges = [0, NARROW_HERTZ, SAMPLE_RATE / 2 - 1, np.inf]
+    columns = {
+        "<format>": table[FORMAT].astype(str).agg(" ".join, axis=1),
+        "<band>": pd.cut(table["bandwidth"], edges, labels=["narrow", "cut", "full"]),
+        "<background>": table["background"],
+    }
+    varied = {name: values for name, values in columns.items() if values.nunique() > 1}
+    return pd.DataFrame(varied, index=table.index)
+
+
+def _background_terms(measures: pd.DataFrame) -> pd.DataFrame:
+    """Who has pauses at all can be a symptom, so a recording with none gets the median's."""
+    quiet = measures.filter(regex=r"^quiet\.")
+    paused = quiet.notna().any(axis=1)
+    terms = measures.filter(["low_cut_db"])
+    if paused.mean() >= MIN_COVERAGE:
+        terms = terms.join(quiet)
+    hissing = ~paused & (measures.get("hiss", 0) == 1)
+    if hissing.mean() >= MIN_COVERAGE:
+        # With no pause, a breathy voice raises the floor too. So it counts only over the range
+        # in which this corpus's hiss was heard.
+        low, high = measures["floor_db"][hissing].quantile([0.05, 0.9]) - [3, 0]
+        terms = terms.assign(floor=measures["floor_db"].clip(low, high).mask(paused, low))
+    terms = terms.fillna(terms.median())
+    return terms.loc[:, terms.nunique() > 1]
+
+
+def _background_score(labelled: pd.DataFrame, terms: pd.DataFrame) -> np.ndarray | float:
+    truth, speaker = labelled["truth"].to_numpy() == 1, pd.factorize(labelled["speaker"])[0]
+    if terms.empty or not has_folds(truth, speaker):
+        return np.nan
+    # All are in dB. A floor under the spread keeps a term that hardly varies from being magnified.
+    scaled = (terms - terms.mean()) / terms.std().clip(lower=3)
+    model = LogisticRegression(C=BACKGROUND_PENALTY, solver="newton-cholesky")
+    return held_out_odds(model, scaled.to_numpy(), truth, speaker).round(6)
+
+
+def _stands_out(table: pd.DataFrame) -> pd.Series:
+    def rare(values: pd.Series) -> pd.Series:
+        return values.map(values.value_counts(normalize=True)) < RARE
+
+    snr, narrow = table["snr_db"], table["bandwidth"] < table["bandwidth"].median()
+    spread = 1.4826 * (snr - snr.median()).abs().median()
+    reasons = {
+        "clipped": table["clipping"] > CLIPPED_SHARE,
+        "noisy": snr < snr.median() - OUTLYING_SDS * max(spread, 1),
+        "narrow band": narrow,
+        "rare format": rare(table[FORMAT].astype(str).agg(" ".join, axis=1)),
+    }
+    marks = pd.DataFrame(reasons)
+    return marks.apply(lambda row: ", ".join(row.index[row]), axis=1).replace("", None)
+
+
+def quality_table(table: pd.DataFrame, groups: pd.DataFrame) -> pd.DataFrame:
+    """A row for each group of each column of `groups`, which is by recording.
+
+    Its figures are means or counts over recordings. `n_snr` of them have a pause to measure in.
+    """
+    table, rows = table.set_index("recording"), []
+    for attribute, values in groups.reindex(table.index).items():
+        for group, own in table.groupby(values, observed=True):
+            counts = {
+                "n": len(own),
+                "n_clipped": (own["clipping"] > CLIPPED_SHARE).sum(),
+                "n_snr": own["snr_db"].count(),
+                "n_stand_out": own["stands_out"].count(),
+            }
+            means = own[["snr_db", "bandwidth"]].mean()
+            rows.append({"attribute": attribute, "group": str(group), **counts, **means})
+    return pd.DataFrame(rows)

@@ -1,0 +1,53 @@
+"""Confounds that are known only in bands, such as age groups.
+
+Within a band the patients are still the older, so a model that hears only age keeps some AUC.
+"""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from voxaudit.stats.estimates import auc_pulls
+from voxaudit.stats.intervals import ALPHA
+from voxaudit.stats.overlap import Overlap, is_numeric, p_follows
+
+MAX_BANDS = 10
+AGE = re.compile(r"(^|[^a-z])age(?![a-z])|age(group|band|range|cat|class|bin|bracket)")
+BAND_NAME = re.compile(r"(?:^|[^a-z])(bands?|range|bracket|bins?|tertile|quartile|decade)$")
+BAND_TEXT = re.compile(r"\d\s*(-|–|to)\s*\d|^(<|>|≤|≥|under|over|up to|to)[\s=]*\d|\d\+$")
+# In k equal bands, a model that hears the number exactly keeps about 1.3 / k of the lead over
+# chance that the bands have. Twice that allows for a risk that rises unevenly.
+MARGIN = 2.5
+
+
+def is_banded(values: pd.Series) -> bool:
+    """By its name, or by values such as `60-69`. An age with few values is in bands too."""
+    name, levels = str(values.name).lower(), values.dropna().unique()
+    if len(levels) > MAX_BANDS:
+        return False
+    ranges = sum(bool(BAND_TEXT.search(str(level).lower())) for level in levels)
+    return bool(AGE.search(name) or BAND_NAME.search(name) or 2 * ranges > len(levels))
+
+
+def coarse_columns(confounds: pd.DataFrame) -> list[str]:
+    """Those in bands, unless the number that was cut is among the confounds too."""
+    banded = [name for name in confounds if is_banded(confounds[name])]
+    exact = [confounds[n] for n in confounds if n not in banded and is_numeric(confounds[n])]
+    return [name for name in banded if not any(_cuts(confounds[name], each) for each in exact)]
+
+
+def _cuts(bands: pd.Series, numbers: pd.Series) -> bool:
+    ends = numbers.groupby(bands.to_numpy()).agg(["min", "max"]).sort_values("min").to_numpy()
+    return bool((ends[1:, 0] >= ends[:-1, 1]).all())
+
+
+def hidden_in_bands(overlap: Overlap, ranks: np.ndarray, bands: pd.Series) -> float:
+    """The AUC that a model could draw from within the bands. None, if it does not follow them."""
+    band, truth, share = pd.factorize(bands)[0], overlap.target, overlap.share
+    members, classes = np.eye(band.max() + 1)[band], np.c_[truth, ~truth].astype(float)
+    if p_follows(ranks, members, classes, overlap.speaker) >= ALPHA:
+        return 0.0
+    sizes = share @ members
+    alone, _ = auc_pulls(truth, ((share * truth) @ members / sizes)[band], share)
+    return MARGIN * (alone - 0.5) * float(((sizes / sizes.sum()) ** 2).sum())
