@@ -182,7 +182,7 @@ def judge(case: Case, rng: np.random.Generator) -> Judged:
     conditions = None
     if case.measures:
         audio = rows[["recording"]].assign(sample_rate=16000, channels=1, codec="PCM", level_db=0)
-        measures = pd.DataFrame({"bandwidth": 8000, **case.measures(p)})
+        measures = pd.DataFrame({"bandwidth": 8000, "top_cut": 0, **case.measures(p)})
         conditions = condition_table(people, audio, measures)
     confounds = ingredients.confound_values(people, None, LABEL, 65, [])
     channel = ingredients.channel(conditions, [])

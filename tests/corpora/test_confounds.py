@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from voxaudit.corpora.confounds import confound_values, named_column
+from voxaudit.corpora.confounds import check_named, confound_values, named_column, other_values
 from voxaudit.errors import InputError
 
 RECORDINGS = pd.DataFrame(
@@ -54,3 +54,85 @@ def test_a_named_column_is_a_number_unless_it_has_few_values():
 def test_a_column_that_cannot_be_used_is_named(name, change, message):
     with pytest.raises(InputError, match=f"^config: severity: .*{message}"):
         named_column(RECORDINGS.assign(**change), name, "ill", "config: severity")
+
+
+def people(**columns):
+    """Eighty, of whom the odd ones are ill."""
+    number = np.arange(80)
+    table = pd.DataFrame({"speaker": number, "ill": number % 2, "gender": None, **columns})
+    return table.astype("str").assign(age=np.nan)
+
+
+TWO_KINDS, NUMBERS = ["a", "a", "b", "b"] * 20, np.arange(80) // 2 + 1970
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        *((n, TWO_KINDS) for n in ("mic", "dataset", "native language", "clinical_site", "sex")),
+        *((n, TWO_KINDS) for n in ("phone_model", "age_group", "agegroup", "interviewer id")),
+        *((n, NUMBERS) for n in ("year", "recording_year", "years of education", "age (years)")),
+        ("recording_date", [f"{year}-03-01" for year in NUMBERS]),
+        ("date", [f"01/03/{year}" for year in NUMBERS]),
+    ],
+)
+def test_the_usual_confounds_are_known_by_name_unless_named_as_symptoms(name, values):
+    table = people(**{name: values})
+    found = confound_values(table, None, "ill")
+    assert list(found) == [name]
+    assert (found[name].dtype == "category") == (values is TWO_KINDS)
+    assert confound_values(table, None, "ill", symptoms=[name.upper()]).empty
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("study_id", np.arange(80)),
+        ("education", np.where(np.arange(80) % 8 == 1, np.nan, NUMBERS)),
+        *((name, NUMBERS) for name in ("age_at_onset", "year_of_diagnosis", "stage", "average")),
+    ],
+)
+def test_an_id_a_sparse_column_and_a_symptom_are_no_default_confounds(name, values):
+    assert confound_values(people(**{name: values}), None, "ill").empty
+
+
+def test_every_other_column_is_tried_or_has_its_reason():
+    ill = np.arange(80) % 2
+    table = people(
+        wave=TWO_KINDS,
+        weight=[*NUMBERS[1:], "refused"],
+        **dict.fromkeys(["phq9_total", "diagnosis", "jitterlocal", "mine_1", "prob_1"], NUMBERS),
+        group=np.where(ill, TWO_KINDS, "control"),
+        rating=NUMBERS + 100 * ill,
+        dose=np.where(ill, NUMBERS, np.nan),
+        notes=[f"note {n}" for n in range(80)],
+    )
+    found = other_values(table, pd.Series(ill), [], "ill", ["mine_*"])
+    assert found.tried.count().to_dict() == {"wave": 80, "weight": 79}
+    assert found.not_tried == {
+        "phq9_total": "it is a clinical scale",
+        "diagnosis": "it is a diagnosis",
+        "jitterlocal": "it is a measure of the speech",
+        "mine_1": "it is named as a symptom",
+        **dict.fromkeys(["group", "rating"], "it restates the label"),
+        "dose": "only one class has it",
+        "notes": "it has too many different values",
+    }
+
+
+@pytest.mark.parametrize(
+    ("study", "message"),
+    [
+        ({"symptoms": ["mmsee"]}, "symptoms: there is no column `mmsee`; did you mean `mmse`"),
+        ({"symptoms": ["MMSE"], "confounds": ["mmse"]}, "is named as a confound too"),
+    ],
+)
+def test_a_wrong_symptom_is_named(study, message):
+    with pytest.raises(InputError, match=message):
+        check_named(RECORDINGS, study, "ill")
+
+
+def test_a_site_with_thousands_of_values_is_refused_by_name():
+    table = pd.concat([RECORDINGS] * 500, ignore_index=True)
+    with pytest.raises(InputError, match="`site` has 2465 different values"):
+        confound_values(table.assign(site=(table.index % 2465).astype(str)), None, "ill")

@@ -10,7 +10,8 @@ from voxaudit.audit import checks
 from voxaudit.audit.cohorts import draw_cohorts
 from voxaudit.audit.ingredients import table1, with_matched
 from voxaudit.corpora.attributes import attribute_table
-from voxaudit.corpora.confounds import confound_values, named_column
+from voxaudit.corpora.confounds import confound_values, demographics, named_column, site_values
+from voxaudit.evaluation import headline
 from voxaudit.evaluation.evaluate import evaluate
 from voxaudit.publish.audit_rules import audit_rules, coarse_densities
 from voxaudit.publish.curves import wide_bins
@@ -36,6 +37,13 @@ def corpus(count=80):
     return pd.DataFrame(columns, [f"r{n}" for n in number]).assign(recording=lambda t: t.index)
 
 
+def conditions(listed):
+    """Only the recording of one patient, r1, is clipped."""
+    odd = listed["recording"] == "r1"
+    measures = {"clipping": odd * 0.1, "snr_db": 30.0, "bandwidth": 8000}
+    return listed[["recording"]].assign(**measures, stands_out=odd.map({True: "clipped"}))
+
+
 class Study:
     """An SVM's results on `listed`, with the audit's rules for them."""
 
@@ -55,8 +63,11 @@ class Study:
         self.tables = evaluate(predictions, groups, None, severity=graded)
         drawn = draw_cohorts(listed, "ill", {}, 0)
         self.cohorts = with_matched(drawn, listed, "ill", confounds, "speaker")
-        self.people = people = people_of(labelled, groups, suspects, confounds, rows, graded, 5)
-        shared = shared_rules(people, predictions, rows, rows, confounds, suspects, graded, None)
+        self.sites = sites = site_values(listed, "ill")
+        people = people_of(labelled, groups, suspects, confounds, rows, graded, sites, 5)
+        self.people, self.conditions = people, conditions(listed)
+        columns = confounds, confounds, demographics(listed, "ill"), self.conditions, suspects
+        shared = shared_rules(people, predictions, rows, rows, *columns, graded, None)
         grid = rows.assign(task="ill", dataset_config="imbalanced", seed=0, set="test")
         given = listed, self.cohorts, groups, confounds, grid, {}, "ill", "ill", pitt
         self.rules = audit_rules(shared, people, *given)
@@ -108,6 +119,24 @@ def test_one_missing_age_takes_the_raw_auc_of_the_others_and_leaves_the_verdict(
     shown = study.shown("adjusted", table).set_index("confound")
     assert shown["auc"].isna().to_dict() == {"age": True, "gender": False, "all": True}
     assert shown["verdict"].tolist() == table["verdict"].tolist()
+
+
+def test_a_small_site_is_not_named_and_cannot_be_solved_for():
+    study = Study(corpus(100).assign(site=np.repeat(["large", "middling", "tiny"], [60, 34, 6])))
+    table = headline.sites(study.rows, study.sites)
+    shown = study.shown("sites", table)
+    assert table["p_differ"].notna().all()
+    assert (list(shown["site"]), shown["p_differ"].count()) == (["large"], 0)
+    assert shown["differ"].item() == table["differ"][0]
+
+
+def test_the_class_of_the_one_clipped_recording_is_withheld():
+    study = Study(corpus())
+    table = headline.quality(study.conditions, study.labelled.astype({"truth": int}), None)
+    assert list(table["n_clipped"]) == [0, 1]
+    shown = study.shown("quality", table)
+    assert list(shown["n"]) == [40, 40]
+    assert shown[["n_clipped", "n_stand_out"]].isna().all(axis=None)
 
 
 def test_a_balanced_cohort_that_leaves_one_person_out_is_withheld():

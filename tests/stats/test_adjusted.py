@@ -9,6 +9,7 @@ from scipy.stats import norm
 from sklearn.metrics import roc_auc_score
 
 from voxaudit.stats.adjusted import adjusted_row, adjusted_table, overlap_table
+from voxaudit.stats.errors import UnusableTable
 from voxaudit.stats.performance import performance_table
 
 CONFOUNDS = ["age", "gender", "site"]
@@ -62,8 +63,9 @@ def test_the_test_of_the_fall_agrees_with_a_bootstrap_that_refits_the_weights():
         row = adjusted_row(again, again[["age"]], 1)
         falls.append(row["auc"] - row["adjusted_auc"])
     row = verdict(frame, ["age"])
-    error = (row["auc"] - row["adjusted_auc"]) / norm.isf(row["p_fall"])
-    assert error == pytest.approx(np.std(falls), rel=0.12)
+    assert row["fall"] == pytest.approx(row["auc"] - row["adjusted_auc"])
+    assert row["fall"] / norm.isf(row["p_fall"]) == pytest.approx(np.std(falls), rel=0.12)
+    assert row["fall_high"] - row["fall_low"] == pytest.approx(3.92 * np.std(falls), rel=0.12)
 
 
 def test_copies_of_a_recording_add_no_evidence():
@@ -130,3 +132,70 @@ def test_the_overlap_counts_everyone_and_gives_both_classes_the_same_weight():
     sums = overlap_table(frame, frame[CONFOUNDS]).groupby("truth")[["n", "weight"]].sum()
     assert list(sums["n"]) == list(np.bincount(frame["truth"]))
     assert sums["weight"][0] == pytest.approx(sums["weight"][1], rel=1e-4)
+
+
+def test_a_small_fall_is_no_worse_word_and_one_that_may_be_large_is():
+    small = verdict(cohort(3000, label=2.6, age=0.2))
+    assert 0 < small["fall_low"] < small["fall_high"] < 0.04
+    assert small["verdict"] == "holds"
+    unsure = verdict(cohort(130, label=1.2, age=0.15, seed=2), ["age"])
+    assert unsure["fall_low"] < 0 < 0.25 * (unsure["auc"] - 0.5) < unsure["fall_high"]
+    assert unsure["verdict"] == "holds in part"
+
+
+def test_older_patients_who_are_more_ill_are_not_blamed_on_age():
+    frame = cohort(1500)
+    frame["score"] += frame["truth"] * (1.2 + (frame["age"] - 52) / 19)
+    row = verdict(frame)
+    assert row["fall"] > 0.25 * (row["auc"] - 0.5) > row["owed_high"]
+    assert row["verdict"] == "holds"
+
+
+@pytest.mark.parametrize("folded", [False, True])
+def test_the_word_and_the_interval_never_disagree(folded):
+    frames = (cohort(200, label=0.5, seed=seed) for seed in range(25))
+    frames = (frame.assign(fold=frame.index % 5) if folded else frame for frame in frames)
+    rows = pd.DataFrame(adjusted_row(frame, frame[["age"]], 1, best_of=2) for frame in frames)
+    works = rows["verdict"].str.startswith("holds")
+    assert 0 < works.sum() < len(rows)
+    assert list(works) == list(rows["low"] > 0.5) == list(rows["p_beyond"] < 0.025)
+
+
+@pytest.mark.parametrize(
+    "bands",
+    [
+        lambda age: pd.cut(age, 2, labels=["young", "old"]).rename("age_group"),
+        lambda age: pd.cut(age, 3, labels=["20-41", "42-62", "63-85"]).rename("cohort"),
+        lambda age: age // 30 * 30,
+    ],
+)
+def test_bands_too_wide_to_tell_give_no_verdict_unless_the_score_ignores_them(bands):
+    hears_age, clean = cohort(1500, age=9), cohort(1500, label=1.5)
+    row = adjusted_row(hears_age, (column := bands(hears_age["age"])).to_frame(), 1)
+    assert row["adjusted_auc"] > 0.54
+    assert (row["verdict"], row["too_coarse"]) == ("cannot be separated", column.name)
+    assert adjusted_row(clean, bands(clean["age"]).to_frame(), 1)["verdict"] == "holds"
+
+
+def test_bands_cost_nothing_beside_the_number_itself():
+    frame = cohort(1000, label=1.5, age=1)
+    frame["age_group"] = np.where(frame["age"] > 52, "old", "young")
+    both, alone = verdict(frame, ["age", "age_group"]), verdict(frame, ["age"])
+    assert both["low"] == pytest.approx(alone["low"], abs=0.01)
+
+
+def test_an_interaction_is_found_among_many_confounds_and_idle_ones_cost_little():
+    frame, rng = cohort(600), np.random.default_rng(5)
+    idle = pd.DataFrame(rng.normal(size=(600, 5)), columns=[*"vwxyz"])
+    product = (frame["age"] - 52) / 19 * np.where(frame["gender"] == "f", 1, -1)
+    frame["truth"] = (rng.random(600) < expit(1.5 * product)).astype(int)
+    frame = frame.assign(score=frame["score"] + 2 * product).join(idle)
+    row = verdict(frame, [*idle, *CONFOUNDS])
+    assert row["verdict"] == "not shown"
+    assert row["n_effective"] > 0.8 * verdict(frame)["n_effective"]
+
+
+def test_a_category_of_thousands_is_refused():
+    frame = cohort().assign(site=lambda f: f["speaker"].astype(str))
+    with pytest.raises(UnusableTable, match="'site' has 400 different values"):
+        verdict(frame)

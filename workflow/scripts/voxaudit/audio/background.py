@@ -1,4 +1,4 @@
-"""What a recording holds that cannot be a symptom: the room, the hiss, and a filter's low edge.
+"""What a recording holds that cannot be a symptom: the room, the hiss, and a filter's edges.
 
 Levels are in dB from full scale. A band's level is that of white noise with its density.
 """
@@ -19,6 +19,8 @@ QUIET_SHARE, FEWEST_QUIET, QUIET_BELOW_DB = 0.03, 3, 10
 HISS_BANDS, HISS_RIPPLE_DB, HISS_SLOPE_DB = 6, 0.7, 0.7
 # Rumble and the skirts of a voice's pitch leave more than this under 60 Hz, unless it is filtered.
 LOW_CUT_DB = -55
+# A codec leaves an edge just under 8 kHz, even in a file that was saved again as WAV.
+TOP_CUT_DB = 20
 
 
 def background(samples: np.ndarray) -> dict[str, float]:
@@ -28,7 +30,7 @@ def background(samples: np.ndarray) -> dict[str, float]:
     sounding = np.flatnonzero(power > DIGITAL_SILENCE)
     if len(sounding) < FEWEST_QUIET:
         return {}
-    found = _floor(_spread(samples, FRAME)) | _low_cut(_spread(samples, 4 * FRAME))
+    found = _floor(_spread(samples, FRAME)) | _cuts(_spread(samples, 4 * FRAME))
 
     count = min(MOST_FRAMES, max(FEWEST_QUIET, int(QUIET_SHARE * len(sounding))))
     quiet = sounding[np.argsort(power[sounding], kind="stable")[:count]]
@@ -55,11 +57,19 @@ def _floor(frames: np.ndarray) -> dict[str, float]:
     return {"floor_db": float(bands[filled].min(initial=bands.max())), "hiss": float(hiss)}
 
 
-def _low_cut(frames: np.ndarray) -> dict[str, float]:
-    """How far the band from 35 to 60 Hz lies under anything that a voice gives."""
-    density = _density(frames, "blackmanharris")
-    level = _decibels(density[5:8].mean() / density.mean()) if density.any() else 0.0
-    return {"low_cut_db": float(max(0.0, LOW_CUT_DB - level))}
+def _cuts(frames: np.ndarray) -> dict[str, float]:
+    """How far 35 to 60 Hz lies under what a voice gives, and whether the last 250 Hz are cut."""
+    density = _density(frames, "blackmanharris") + 1e-20
+    hertz = np.linspace(0, SAMPLE_RATE / 2, len(density))
+    low, below, top = (
+        _decibels(np.median(density[(hertz >= start) & (hertz < stop)]))
+        for start, stop in ((35, 60), (6500, 7000), (7750, 8000))
+    )
+    level = _decibels(density.mean())
+    return {
+        "low_cut_db": float(max(0.0, LOW_CUT_DB - (low - level))),
+        "top_cut": float(below - top > TOP_CUT_DB),
+    }
 
 
 def _spread(samples: np.ndarray, size: int) -> np.ndarray:

@@ -1,9 +1,10 @@
 """The columns to adjust for, those to try, and the severity, as numbers or as categories."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from voxaudit.corpora import roles
@@ -62,21 +63,23 @@ def confound_values(
 
 def usual_confounds(recordings: pd.DataFrame, label: str) -> list[str]:
     """Age, gender and places, then any other column whose name and values are a confound's."""
-    filled = [n for n in recordings if n != column_name(label) and _values(recordings, n).count()]
-    names = [name for name in ("age", "gender") if name in filled]
+    columns = [name for name in recordings if name != column_name(label)]
+
+    def filled(names: Iterable[str]) -> list[str]:
+        return [name for name in names if name in columns and _values(recordings, name).count()]
+
+    names = filled(["age", "gender", *["sex"] * int(recordings["gender"].isna().all())])
     families = [roles.SITES, roles.COLLECTIONS, roles.USUAL_CATEGORIES, roles.EDUCATION]
     families += [roles.TIMES] + [roles.AGES] * ("age" not in names)
-    if recordings["gender"].isna().all():
-        names += ["sex"] * ("sex" in filled)
-        families += [roles.GENDERS] * ("sex" not in filled)
-    names += filter(roles.PLACES.fullmatch, filled)
+    families += [roles.GENDERS] * {"gender", "sex"}.isdisjoint(names)
+    names += filled(filter(roles.PLACES.fullmatch, columns))
 
     def fits(name: str) -> bool:
         values = _values(recordings, name)
         known = values.notna().groupby(recordings[label]).mean().min()
         return known >= MIN_KNOWN and not _too_many(values, _speakers(recordings))
 
-    usual = (n for n in filled if n not in names and any(f.fullmatch(n) for f in families))
+    usual = (n for n in columns if n not in names and any(f.fullmatch(n) for f in families))
     return [*names, *filter(fits, usual)]
 
 
@@ -177,8 +180,13 @@ def _values(recordings: pd.DataFrame, name: str, key: str | None = None) -> pd.S
     cells = recordings[name]
     if _is_number(cells):
         return cells
-    if (years := _as_years(cells.astype("str"))) is not None:
-        return years
+    if not roles.is_code(name) and cells.nunique() > MAX_CODES:
+        text = cells.astype("str")
+        plain = pd.to_numeric(text, errors="coerce").astype(float)
+        if np.isfinite(plain).sum() == text.count():
+            return plain
+        if 2 * (years := _as_years(text)).count() > text.count():
+            return years
     groups, numbers, words = as_groups(cells.astype("str")), {}, []
     for text in groups.cat.categories:
         try:
@@ -198,13 +206,11 @@ def _values(recordings: pd.DataFrame, name: str, key: str | None = None) -> pd.S
     return groups.astype("str").map(numbers).astype(float)
 
 
-def _as_years(cells: pd.Series) -> pd.Series | None:
-    """A column of many dates. Only the year is taken from those like 01/02/2024."""
+def _as_years(cells: pd.Series) -> pd.Series:
+    """Dates as numbers. Only the year is taken from one like 01/02/2024, whose order is unsure."""
     first = cells.str.extract(r"^(\d{4})-(\d\d)-(\d\d)(?!\d)").astype(float)
     last = cells.str.extract(r"^\d\d?[./-]\d\d?[./-](\d{4})(?!\d)")[0].astype(float)
-    years = (first[0] + (first[1] - 1) / 12 + (first[2] - 1) / 365).fillna(last)
-    dated = 2 * years.count() > cells.count() and cells.nunique() > MAX_CODES
-    return years.rename(cells.name) if dated and not roles.is_code(str(cells.name)) else None
+    return (first[0] + (first[1] - 1) / 12 + (first[2] - 1) / 365).fillna(last).rename(cells.name)
 
 
 def check_symptoms(

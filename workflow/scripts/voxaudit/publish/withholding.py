@@ -226,7 +226,8 @@ def _quality(people: People, conditions: Table, table: Table) -> Table:
     table = rows_where(table, is_shown)
     for name, mask in marked.items():
         sets = [inside(row) & mask.to_numpy() for row in table.itertuples()]
-        table = emptied(table, [not people.may_count(own) for own in sets], [name])
+        # All of a column goes or stays: among zeros, one gap would mark the group just as well.
+        table = emptied(table, not people.may_count(*sets), [name])
     return emptied(table, table["n_snr"].isna(), ["snr_db"])
 
 

@@ -1,10 +1,13 @@
 """How each recording was made, as measured on the audio, and whether that differs by class."""
 
+from itertools import compress
+
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
 from voxaudit.audio.decode import CLIPPED_SHARE
+from voxaudit.audio.profile import UNLIKE
 from voxaudit.audio.source import SAMPLE_RATE
 from voxaudit.stats.added import has_folds, held_out_odds
 
@@ -17,7 +20,7 @@ MIN_COVERAGE = 0.1
 BACKGROUND_PENALTY = 0.05
 NARROW_HERTZ = 5000
 # A recording stands out this many robust standard deviations under the median SNR, or with a
-# format or band that under this share of the others have.
+# format that under this share of the others have.
 OUTLYING_SDS, RARE = 3, 0.05
 
 
@@ -27,7 +30,7 @@ def condition_table(
     """A row for each labelled recording. `stands_out` says how it is unlike the others."""
     audio = audio_index.set_index("recording").loc[labelled.index, [*FORMAT, "level_db"]]
     measures = measures.reindex(labelled.index)
-    measured = measures.reindex(columns=[*QUALITY, "pausing"])
+    measured = measures.reindex(columns=[*QUALITY, "top_cut", "pausing"])
     table = pd.concat([labelled[["recording", "seconds"]], audio, measured], axis=1)
     table = table.astype({"sample_rate": int, "channels": int})
     table["background"] = _background_score(labelled, _background_terms(measures))
@@ -38,9 +41,10 @@ def channel_columns(table: pd.DataFrame) -> pd.DataFrame:
     """By recording, what the verdict adjusts for: those of the conditions that vary."""
     table = table.set_index("recording")
     edges = [0, NARROW_HERTZ, SAMPLE_RATE / 2 - 1, np.inf]
+    band = pd.cut(table["bandwidth"], edges, labels=["narrow", "cut", "full"]).astype(str)
     columns = {
-        "<format>": table[FORMAT].astype(str).agg(" ".join, axis=1),
-        "<band>": pd.cut(table["bandwidth"], edges, labels=["narrow", "cut", "full"]),
+        "<format>": _formats(table),
+        "<band>": band.mask((band == "full") & (table["top_cut"] == 1), "trimmed"),
         "<background>": table["background"],
     }
     varied = {name: values for name, values in columns.items() if values.nunique() > 1}
@@ -74,20 +78,26 @@ def _background_score(labelled: pd.DataFrame, terms: pd.DataFrame) -> np.ndarray
     return held_out_odds(model, scaled.to_numpy(), truth, speaker).round(6)
 
 
-def _stands_out(table: pd.DataFrame) -> pd.Series:
-    def rare(values: pd.Series) -> pd.Series:
-        return values.map(values.value_counts(normalize=True)) < RARE
-
-    snr, narrow = table["snr_db"], table["bandwidth"] < table["bandwidth"].median()
+def _stands_out(table: pd.DataFrame) -> list[str | None]:
+    formats = _formats(table)
+    snr, narrow = (
+        table["snr_db"],
+        table["bandwidth"] * UNLIKE["bandwidth"] < table["bandwidth"].median(),
+    )
     spread = 1.4826 * (snr - snr.median()).abs().median()
     reasons = {
         "clipped": table["clipping"] > CLIPPED_SHARE,
         "noisy": snr < snr.median() - OUTLYING_SDS * max(spread, 1),
         "narrow band": narrow,
-        "rare format": rare(table[FORMAT].astype(str).agg(" ".join, axis=1)),
+        "rare format": formats.map(formats.value_counts(normalize=True)) < RARE,
     }
-    marks = pd.DataFrame(reasons)
-    return marks.apply(lambda row: ", ".join(row.index[row]), axis=1).replace("", None)
+    return [
+        ", ".join(compress(reasons, marks)) or None for marks in zip(*reasons.values(), strict=True)
+    ]
+
+
+def _formats(table: pd.DataFrame) -> pd.Series:
+    return table.groupby(FORMAT).ngroup().astype(str)
 
 
 def quality_table(table: pd.DataFrame, groups: pd.DataFrame) -> pd.DataFrame:

@@ -26,7 +26,7 @@ COLUMNS = [
 # A large part of a model's accuracy is this share of its AUC's lead over chance.
 LARGE_PART = 0.25
 # Controls vouch for the patients only if they cover all but this share of their propensities.
-UNCOVERED = 0.05
+UNCOVERED = 0.4
 # Cross-validation about doubles the variance of what has no signal: see `CV_DESIGN_EFFECT`.
 CV_VARIANCE = 2.0
 # A score that is a function of the confounds leaves only the spline's misfit, which is tiny and

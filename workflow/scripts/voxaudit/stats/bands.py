@@ -16,9 +16,8 @@ MAX_BANDS = 10
 AGE = re.compile(r"(^|[^a-z])age(?![a-z])|age(group|band|range|cat|class|bin|bracket)")
 BAND_NAME = re.compile(r"(?:^|[^a-z])(bands?|range|bracket|bins?|tertile|quartile|decade)$")
 BAND_TEXT = re.compile(r"\d\s*(-|–|to)\s*\d|^(<|>|≤|≥|under|over|up to|to)[\s=]*\d|\d\+$")
-# In k equal bands, a model that hears the number exactly keeps about 1.3 / k of the lead over
-# chance that the bands have. Twice that allows for a risk that rises unevenly.
-MARGIN = 2.5
+# Over what a model keeps if it hears the number exactly, for a risk that rises unevenly.
+MARGIN = 3
 
 
 def is_banded(values: pd.Series) -> bool:
@@ -46,8 +45,11 @@ def hidden_in_bands(overlap: Overlap, ranks: np.ndarray, bands: pd.Series) -> fl
     """The AUC that a model could draw from within the bands. None, if it does not follow them."""
     band, truth, share = pd.factorize(bands)[0], overlap.target, overlap.share
     members, classes = np.eye(band.max() + 1)[band], np.c_[truth, ~truth].astype(float)
-    if p_follows(ranks, members, classes, overlap.speaker) >= ALPHA:
+    if not band.any() or p_follows(ranks, members, classes, overlap.speaker) >= ALPHA:
         return 0.0
     sizes = share @ members
     alone, _ = auc_pulls(truth, ((share * truth) @ members / sizes)[band], share)
-    return MARGIN * (alone - 0.5) * float(((sizes / sizes.sum()) ** 2).sum())
+    widths, weights = sizes / sizes.sum(), overlap.weight @ members / overlap.weight.sum()
+    # The number itself would lead chance by this much, and within a band by its width's share.
+    lead = min(0.5, (alone - 0.5) / (1 - (widths**3).sum()))
+    return MARGIN * lead * float(weights**2 @ widths)

@@ -15,7 +15,8 @@ from voxaudit.stats.verdicts import HOLDS, HOLDS_IN_PART, UNDECIDED, WORKING
 FIGURES = ["adjusted_auc", "low", "high", "n_effective_positive", "n_effective_negative"]
 COLUMNS = ["column", "related", *FIGURES, "verdict", "overturns"]
 ALONE, TOGETHER = "alone", "together"
-MOST_TOGETHER = 5
+# A table can hold thousands of features, of which the most related stand for the rest.
+MOST_FITS, MOST_TOGETHER = 30, 5
 
 
 def trial_table(
@@ -31,7 +32,7 @@ def trial_table(
     shown = (holm(p.ravel()) < ALPHA).reshape(p.shape)
     table = pd.DataFrame({"related": shown.any(axis=1)}, pd.Index(others.columns, name="column"))
     table = table.reindex(columns=COLUMNS[1:]).astype({"verdict": object, "overturns": object})
-    related = table.index[table["related"]]
+    related = table.index[pd.Series(p.prod(axis=1))[shown.any(axis=1)].nsmallest(MOST_FITS).index]
     before = adjusted_row(frame, confounds, 1, best_of)["verdict"] if len(related) else None
     heard = pd.Series(p[:, 0], table.index)
 

@@ -9,6 +9,10 @@ from voxaudit.stats.unnamed import ALONE, TOGETHER
 from voxaudit.stats.verdicts import MIN_TO_TELL, MIN_TO_TEST
 
 INTERVALS = "Percent, with 95% intervals over speakers."
+NOT_FITTED = {
+    False: "Neither the score nor the label is shown to follow it.",
+    True: "The score or the label follows it, but less than those that were fitted.",
+}
 OVERTURNS = {
     ALONE: " That overturns it.",
     TOGETHER: " With the others that are marked so, it overturns the verdict.",
@@ -42,7 +46,7 @@ def adjusted_display(table: pd.DataFrame) -> Display:
 
 def other_columns_display(table: pd.DataFrame) -> Display:
     found = ("The verdict would be “" + table["verdict"].astype("str") + "”.").where(
-        table["verdict"].notna(), "Neither the score nor the label is shown to follow it."
+        table["verdict"].notna(), table["related"].eq(True).map(NOT_FITTED)
     )
     found += table["overturns"].map(OVERTURNS).fillna("")
     cells = {
