@@ -51,9 +51,27 @@ def test_a_model_that_hears_only_age_beats_chance_and_does_not_hold(project):
     overall = table(folder, "overall").query("headline").set_index("metric")
     assert overall.at["auc", "above_chance"]
     adjusted = table(folder, "adjusted").set_index("confound")
-    assert list(adjusted["verdict"]) == ["not shown", "holds", "not shown"]
+    assert list(adjusted.index) == ["age", "gender", "recording", "all"]
+    assert list(adjusted["verdict"][["age", "gender", "all"]]) == [
+        "not shown",
+        "holds",
+        "not shown",
+    ]
     assert adjusted.at["all", "auc"] == pytest.approx(overall.at["auc", "value"])
-    assert "Does it work? Not shown. It is not shown to work beyond age and gender" in text(folder)
+    assert (
+        "Does it work? Not shown. It is not shown to work beyond age, gender and recording conditions"
+        in text(folder)
+    )
+
+
+def test_the_audio_is_measured_and_the_scale_is_a_symptom(project):
+    folder, _ = project
+    conditions = read_table(folder / "results/audit/conditions.tsv")
+    assert (len(conditions), set(conditions["sample_rate"])) == (COUNT, {16_000})
+    assert table(folder, "quality")["n"].sum() == COUNT
+    assert table(folder, "other_columns")["not_tried"].tolist() == ["it is named as a symptom"]
+    assert "With length, level and pausing alike too" in text(folder)
+    assert "Recording conditions were not tested" not in text(folder)
 
 
 def test_the_page_says_a_finding_once_and_speaks_of_no_other_study(project):
@@ -99,6 +117,9 @@ def test_the_commands_take_the_results_folder(project, tmp_path):
     pd.testing.assert_frame_equal(
         read_table(tmp_path / "adjusted.tsv"), table(project[0], "adjusted")
     )
+    for name in ("severity", "clinical", "quality", "delivery"):  # by the run's own settings
+        ours, theirs = read_table(tmp_path / f"{name}.tsv"), table(project[0], name)
+        pd.testing.assert_frame_equal(ours, theirs[list(ours)])
     cell = "/".join(table(project[0], "cross_validation").iloc[0, :3])
     assert (
         main(["compare", str(results), str(results), "--model-b", cell, "--out", str(tmp_path)])

@@ -103,7 +103,14 @@ def _add_tables(commands: argparse._SubParsersAction) -> None:
         "--adjust",
         metavar="COLUMN",
         action="append",
-        help="a confound; repeatable. By default age, gender and any site, device or batch",
+        help="a confound; repeatable. By default age, gender, site and the other usual ones",
+    )
+    evaluate.add_argument(
+        "--symptom",
+        metavar="COLUMN",
+        action="append",
+        dest="symptoms",
+        help="a column that is part of the condition, and so no confound; repeatable",
     )
     evaluate.add_argument("--severity", metavar="COLUMN", help="how ill each patient is")
     evaluate.add_argument("--prevalence", type=float, help="for predictive values, such as 0.05")
@@ -149,7 +156,7 @@ def _score(arguments: argparse.Namespace) -> int:
 def _evaluate(arguments: argparse.Namespace) -> int:
     from voxaudit.evaluation.report import evaluate_predictions
 
-    options = ("by", "adjust", "model", "severity", "prevalence", "primary")
+    options = ("by", "adjust", "symptoms", "model", "severity", "prevalence", "primary")
     given = {name: getattr(arguments, name) for name in options}
     print(evaluate_predictions(arguments.table, arguments.out, **given).summary)
     return 0

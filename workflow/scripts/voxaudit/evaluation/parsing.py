@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from voxaudit.corpora.attributes import age_groups
-from voxaudit.corpora.roles import is_code
+from voxaudit.corpora.attributes import MAX_GROUPS, age_groups
+from voxaudit.corpora.roles import is_code, site_column
 from voxaudit.errors import InputError
 from voxaudit.evaluation.sources import Source
 from voxaudit.stats.groups import attribute_columns, thirds
@@ -54,21 +54,22 @@ def attributes(source: Source, by: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame(columns, index=source.table.index)
 
 
-def people(source: Source, used: Sequence[str] | None = None) -> pd.DataFrame:
-    """The table with `gender` and `age` as a corpus's recordings have them, if they are `used`."""
+def people(source: Source) -> pd.DataFrame:
+    """The table with `gender` and `age` as a corpus's recordings have them."""
     table = source.table.replace("", None).assign(gender=None, age=math.nan)
-    names = {*map(column_name, ("age", "gender") if used is None else used)}
-    if "gender" in names and "gender" in source.table:
+    if "gender" in source.table:
         table["gender"] = _groups(source, "gender")
-    if names & {"age", "age_group"} and "age" in source.table:
+    if "age" in source.table:
         table["age"] = parse_column(source.table, "age", parse_number, source.place)
     return table
 
 
 def default_groups(source: Source) -> list[str]:
-    filled = [name for name, cells in source.table.items() if as_groups(cells).count()]
+    filled = [name for name, cells in source.table.items() if cells.ne("").any()]
     names = ["gender" if "gender" in filled else "sex", "age_group"]
-    return [name for name in names if name in filled or name.removesuffix("_group") in filled]
+    names = [name for name in names if name in filled or name.removesuffix("_group") in filled]
+    site = site_column(filled)
+    return [*names, site] if site and 1 < _groups(source, site).nunique() <= MAX_GROUPS else names
 
 
 def _parse_score(text: str) -> float:

@@ -11,9 +11,9 @@ import pandas as pd
 
 from voxaudit import catalogue
 from voxaudit.corpora import flow
-from voxaudit.corpora.confounds import confound_values, named_column
 from voxaudit.errors import InputError, Skipped
 from voxaudit.evaluation import command, parsing, sources
+from voxaudit.evaluation.settings import LABEL, Settings, as_run, verdict_ingredients
 from voxaudit.report.answers import Answer, table
 from voxaudit.report.output import write_layout
 from voxaudit.report.page import QUESTIONS, render_page
@@ -24,10 +24,9 @@ from voxaudit.tables import read_json, write_json
 from voxaudit.tables.people import some
 from voxaudit.tables.results import store
 from voxaudit.tables.users import column_name
-from voxaudit.workflow.calls import call, make, plan
+from voxaudit.workflow.calls import File, call, files_of, make, plan
 
 ENTRIES = [entry for entry in catalogue.ENTRIES if catalogue.TABLE in entry.studies]
-LABEL = "truth"
 MAX_SHOWN = 10
 
 
@@ -43,6 +42,7 @@ def evaluate_predictions(
     *,
     by: Sequence[str] | None = None,
     adjust: Sequence[str] | None = None,
+    symptoms: Sequence[str] | None = None,
     model: str | None = None,
     severity: str | None = None,
     prevalence: float | None = None,
@@ -56,26 +56,19 @@ def evaluate_predictions(
     if prevalence is not None and not 0 < prevalence < 1:
         raise InputError(f"the prevalence is {prevalence:g}; give a share such as 0.05.")
     source, out = sources.read_source(Path(path), model), Path(out)
-    people, rows = parsing.people(source, adjust), _predictions(source)
-    confounds = confound_values(
-        people, adjust, LABEL, parsing.AGE_CUTOFF, f"{source.place}: --adjust"
-    )
-    severities = None
-    if severity:
-        known = parsing.people(source, [severity])
-        severities = named_column(known, severity, LABEL, f"{source.place}: --severity")
-    by = parsing.default_groups(source) if by is None else by
-    found = command.evaluate_by(source, rows, by, primary, severities)
+    asked = Settings(by, adjust, symptoms, severity, prevalence, primary)
+    source, grouped, chosen = as_run(source, asked)
+    rows = _predictions(source)
+    given = verdict_ingredients(source, rows["truth"], chosen)
+    by = parsing.default_groups(source) if chosen.by is None else chosen.by
+    found = command.evaluate_by(grouped, rows, by, chosen.primary, given["severities"])
     # Each speaker's rows of the first repeat that tests them.
     repeats = rows.get("repeat", pd.Series("", rows.index))
     once = rows[repeats == repeats.groupby(rows["speaker"]).transform("first")]
-    groups = parsing.attributes(source, by).rename(columns=column_name)
-    suspects = pd.concat([confounds, groups], axis=1).loc[once.index]
-    given = {
-        **{"predictions": rows, "confound_values": confounds, "label": LABEL, "labelled": once},
-        **{"severities": severities, "severity_name": severity, "prevalence": prevalence},
-        **{"specificity": None, "suspects": suspects.loc[:, ~suspects.columns.duplicated()]},
-    }
+    groups = parsing.attributes(grouped, by).rename(columns=column_name)
+    suspects = pd.concat([given["confound_values"], groups], axis=1).loc[once.index]
+    given |= {"predictions": rows, "labelled": once, "specificity": None}
+    given["suspects"] = suspects.loc[:, ~suspects.columns.duplicated()]
     counts = {"found": len(once), flow.ANALYSED: len(once), "speakers": rows["speaker"].nunique()}
     made = {
         **found,
@@ -149,20 +142,29 @@ def _write_catalogue(
 ) -> list[Path]:
     """What the workflow's rules do for a study, in this process."""
     paths = {entry: [folder / file for file in catalogue.files(entry)] for entry in ENTRIES}
-    tables = [entry for entry in ENTRIES if isinstance(entry, catalogue.Table)]
-    stored = {t.name: call("tables.results:read_result", path=paths[t][0]) for t in tables}
+    by_path = {File(paths[e][0]): e for e in ENTRIES if isinstance(e, catalogue.Table)}
+    stored = {t.name: call("tables.results:read_result", path=p) for p, t in by_path.items()}
 
     def planned(function: str, takes: Sequence[str], **words: str) -> Any:
         return plan(function, {**stored, **given, **words}, ["evaluation.ingredients"], takes)
 
-    for each in tables:
+    def write(each: catalogue.Table) -> None:
+        """After any table that it is made from."""
         try:
-            result = (
-                made[each.name] if each.name in made else make(planned(each.function, each.takes))
-            )
+            result = made.get(each.name)
+            if result is None:
+                recipe = planned(each.function, each.takes)
+                for path in files_of(recipe):
+                    if not Path(path).exists():
+                        write(by_path[File(path)])
+                result = make(recipe)
         except Skipped as reason:
             result = reason
         store(result, paths[each][0], synthetic=synthetic)
+
+    for path, each in by_path.items():
+        if not Path(path).exists():
+            write(each)
     for entry, files in paths.items():
         function, takes, words = catalogue.drawing(entry)
         if isinstance(entry, catalogue.Figure):

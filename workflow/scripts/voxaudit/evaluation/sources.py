@@ -32,6 +32,7 @@ class Source:
     risks: pd.DataFrame | None = None  # what the audit calibrated, by row
     synthetic: bool = False
     doubts: list[Doubt] = field(default_factory=list)  # about the cells
+    study: Path | None = None  # the folder of the study, if the rows are a run's
 
     @property
     def place(self) -> str:
@@ -141,17 +142,14 @@ def _of_folder(folder: Path, model: str | None, option: str) -> Source:
     tested = _tested(Source(folder, own.fillna("")))
     table = tested.table.join(attributes, on="recording").fillna("")
     risks = rows.filter(["risk", "risk_prevalence"]).astype(float)
-    notes = [
-        f"the rows are the run's `{model}`. Its own confounds and age cut-off are not used here, "
-        "so its report can differ"
-    ]
+    notes = [f"the rows are the run's `{model}`"]
     if "set" in rows:
         notes.append(
             "NUSD's votes are not calibrated here, and picking this setting is not allowed for"
         )
     flow = study / "tables" / "flow.tsv"
     synthetic = flow.exists() and "data" in read_table(flow)
-    return Source(folder, table, notes + tested.notes, risks, synthetic)
+    return Source(folder, table, notes + tested.notes, risks, synthetic, study=study)
 
 
 def _tested(source: Source) -> Source:

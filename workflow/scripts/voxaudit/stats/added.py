@@ -63,7 +63,7 @@ def added_table(frame: pd.DataFrame, people: pd.DataFrame) -> pd.DataFrame:
 
     alone, both = fitted(terms), fitted(np.c_[terms, voice])
     if alone.value < CHANCE:  # as held-out guesses from nothing often are, which is no gain
-        alone = auc(np.zeros(len(truth)))
+        alone, both = auc(np.zeros(len(truth))), fitted(voice[:, None])
     model = auc(scores if whole.ranking is None else whole.ranking[known])
     row = {"n": alone.speakers, "alone": alone.value, "model": model.value, "both": both.value}
     for name, better in (("gain", both), ("lead", model)):

@@ -73,8 +73,8 @@ def _added(row: pd.Series) -> str:
     known, gives = listed(map(title, names)), "give" if len(names) > 1 else "gives"
     better = ", which beats the model" * bool(row["lead_high"] < 0)
     return (
-        f"{known[0].upper()}{known[1:]} alone {gives} {row['alone']:.2f}{better}, and the model "
-        f"adds {difference(row, 'gain')} to that."
+        f"{known[0].upper()}{known[1:]} alone {gives} {row['alone']:.2f}{better}, and the model's "
+        f"raw score adds {difference(row, 'gain')} to that."
     )
 
 

@@ -100,7 +100,7 @@ def _undecided(overturning: pd.DataFrame, each: pd.DataFrame, results: Results) 
     as_confound, as_symptom = map(str.strip, settings)
     it = "they are" if len(names) > 1 else "it is"
     return [
-        f"{effect} The data cannot say whether {it} part of the condition. If so, set "
+        f"{effect} The data cannot say whether {it} part of the condition. If so, use "
         f"“{as_symptom}”, and otherwise “{as_confound}”."
     ]
 

@@ -1,0 +1,100 @@
+"""What `voxaudit evaluate` judges by: the user's options, then those of the run that it reads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import pandas as pd
+
+from voxaudit.corpora import confounds
+from voxaudit.corpora.attributes import attribute_table
+from voxaudit.corpora.recordings import read_recordings
+from voxaudit.evaluation import parsing
+from voxaudit.evaluation.sources import Source
+from voxaudit.tables import read_json
+from voxaudit.tables.results import read_result
+from voxaudit.tables.users import column_name
+
+LABEL = "truth"
+NO_SETTINGS = (
+    "the folder does not record its run's settings, so the defaults are used; run the workflow "
+    "again to record them"
+)
+
+
+@dataclass(frozen=True)
+class Settings:
+    by: Sequence[str] | None = None
+    adjust: Sequence[str] | None = None
+    symptoms: Sequence[str] | None = None
+    severity: str | None = None
+    prevalence: float | None = None
+    primary: Sequence[str] | None = None
+    age_cutoff: int | None = None
+
+
+def as_run(source: Source, given: Settings) -> tuple[Source, Source, Settings]:
+    """The source, the same with its subgroups as the run made them, and the settings in force."""
+    if source.study is None:
+        return source, source, given
+    if not (source.study / "settings.json").exists():
+        source = replace(source, notes=[*source.notes, NO_SETTINGS])
+        return source, source, given
+    run = read_json(source.study / "settings.json")
+    recordings, label = read_recordings(source.study / "recordings.tsv"), run["label"]
+    groups, _ = attribute_table(recordings, run["subgroups"], label, run["age_cutoff"])
+    ages, _ = attribute_table(recordings, ["age_group"], label, run["age_cutoff"])
+    primary = run["primary"] if given.by is None else None
+    # An option that classes a column overrules the run's word on that column.
+    adjust = run["confounds"] and _without(run["confounds"], given.symptoms)
+    symptoms = [*_without(run["symptoms"], given.adjust), *(given.symptoms or [])]
+    theirs = Settings(
+        list(groups),
+        adjust,
+        symptoms,
+        run["severity"],
+        run["prevalence"],
+        primary and (primary["attribute"], primary["metric"]),
+        run["age_cutoff"],
+    )
+    chosen = {f.name: getattr(given, f.name) for f in fields(given) if f.name != "symptoms"}
+    table = source.table.drop(columns=[column_name(label)] * (label != LABEL), errors="ignore")
+    texts = {column_name(name): cells.astype("str") for name, cells in {**ages, **groups}.items()}
+    grouped = table.assign(**{n: table["recording"].map(t).fillna("") for n, t in texts.items()})
+    settings = replace(theirs, **{key: value for key, value in chosen.items() if value is not None})
+    return replace(source, table=table), replace(source, table=grouped), settings
+
+
+def _without(names: Sequence[str], others: Sequence[str] | None) -> list[str]:
+    return [name for name in names if column_name(name) not in map(column_name, others or [])]
+
+
+def verdict_ingredients(source: Source, truth: pd.Series, settings: Settings) -> dict[str, Any]:
+    """What the workflow's `evaluation.ingredients` give, with each row for a recording."""
+    people, place, severity = parsing.people(source), source.place, settings.severity
+    symptoms, cutoff = list(settings.symptoms or []), settings.age_cutoff or parsing.AGE_CUTOFF
+    confounds.check_symptoms(people, symptoms, settings.adjust, f"{place}: --symptom")
+    key = f"{place}: --adjust"
+    values = confounds.confound_values(people, settings.adjust, LABEL, cutoff, key, symptoms)
+    severities = None
+    if severity:
+        severities = confounds.named_column(people, severity, LABEL, f"{place}: --severity")
+    named = [*symptoms, *filter(None, [severity])]
+    return {
+        "label": LABEL,
+        "listed": people,
+        "confound_values": values,
+        "symptoms": symptoms,
+        "others": confounds.other_values(people, truth, list(values), LABEL, named),
+        "conditions": _conditions(source),
+        "severities": severities,
+        "severity_name": severity,
+        "prevalence": settings.prevalence,
+    }
+
+
+def _conditions(source: Source) -> pd.DataFrame | None:
+    if source.study is None or not (path := source.study / "conditions.tsv").exists():
+        return None
+    measured = read_result(path).set_index("recording").loc[source.table["recording"]]
+    return measured.reset_index(drop=True).assign(recording=source.table.index)
