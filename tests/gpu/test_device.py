@@ -1,5 +1,6 @@
 """Choosing a card, refusing one, and the trial batch. The cards and their driver are pretended."""
 
+import os
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -42,9 +43,13 @@ def pretend(monkeypatch, tmp_path):
         monkeypatch.setattr(torch.cuda, "set_device", lambda _: None)
         monkeypatch.setattr(torch, "ones", lambda size, device: torch.zeros(size))
         monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", True)
+        monkeypatch.setattr(torch.backends.cudnn, "benchmark", True)
+        monkeypatch.setattr(torch.utils.deterministic, "fill_uninitialized_memory", True)
+        monkeypatch.setenv("CUBLAS_WORKSPACE_CONFIG", ":0:0")
         monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
 
-    return cards
+    yield cards
+    torch.use_deterministic_algorithms(False)
 
 
 def test_jobs_spread_over_the_cards_and_take_one_that_is_given_back(pretend):
@@ -54,7 +59,16 @@ def test_jobs_spread_over_the_cards_and_take_one_that_is_given_back(pretend):
             others = [jobs.enter_context(job_device({"gpu": 1})) for _ in range(2)]
         others += [jobs.enter_context(job_device({"gpu": 1})) for _ in range(3)]
     assert [first, *others] == [f"cuda:{index}" for index in (0, 1, 2, 0, 0, 1)]
-    assert not torch.backends.cudnn.allow_tf32
+
+
+def test_a_job_with_a_gpu_computes_repeatably_and_in_full_precision(pretend):
+    pretend((8, 0))
+    with job_device({"gpu": 1}):
+        assert torch.are_deterministic_algorithms_enabled()
+        assert not torch.is_deterministic_algorithms_warn_only_enabled()
+        assert os.environ["CUBLAS_WORKSPACE_CONFIG"] == ":4096:8"
+        assert not torch.backends.cudnn.benchmark
+        assert not torch.backends.cudnn.allow_tf32
 
 
 def test_a_job_with_no_gpu_leaves_the_cards_alone(pretend):
@@ -80,6 +94,22 @@ def test_an_unusable_card_stops_the_job_in_a_sentence(pretend, card, driver_says
     with pytest.raises(InputError, match=f"{sentence}.*gpu=0") as caught, job_device({"gpu": 1}):
         pytest.fail("the job went on")
     assert ". " not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 4096.00 GiB."),
+        RuntimeError("CUDA error: out of memory"),
+        RuntimeError("CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling `cublasCreate(handle)`"),
+    ],
+)
+def test_a_full_card_stops_the_job_in_a_sentence_whoever_finds_it_full(pretend, error):
+    pretend((8, 0))
+    with pytest.raises(InputError, match=r"\(Card80\) ran out of memory"), job_device({"gpu": 1}):
+        raise error
+    with pytest.raises(RuntimeError, match="shapes differ"), job_device({"gpu": 1}):
+        raise RuntimeError("shapes differ")
 
 
 @pytest.mark.parametrize(
@@ -147,7 +177,7 @@ chosen = ("wav2vec2 in fp32", "whisper in fp32", "depaudionet with gpu_graphs, a
 print(sum(len(run()) for name, run in gpu.paths("cpu") if name in chosen))
 """
     output = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT / "benchmarks")
-    assert output.split()[-1] == b"4"
+    assert output.split()[-1] == b"7"
 
 
 def test_the_gpu_scripts_paths_all_run_on_a_cpu():

@@ -39,10 +39,6 @@ class Encoder:
                     yield from (tiler.pool.map if tiler.pool else map)(self.extract, lot)
 
 
-def device_name() -> str:
-    return "cuda" if torch.cuda.is_available() else "cpu"
-
-
 def time_means(output: Any, frames: int | None = None) -> Means:
     """From a transformers output for one recording. Any frames past `frames` are padding."""
     states = {str(number): state for number, state in enumerate(output.hidden_states)}
@@ -71,7 +67,7 @@ def windowed(
         seconds = len(samples) / SAMPLE_RATE
         count = 1 if seconds <= whole_seconds else math.ceil(seconds / window_seconds)
         # By default cuDNN rounds a convolution's inputs to TF32, which wav2vec2 magnifies.
-        with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
+        with torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=False):
             return _weighted_means(map(encode, np.array_split(samples, count)))
 
     return Encoder(checked(name, extract, shortest=shortest), precision)

@@ -6,7 +6,7 @@ It has no `latent`: its `extract_features` is a filter bank from which the time 
 import numpy as np
 
 from voxaudit.features.checkpoint import load_checkpoint
-from voxaudit.features.encoder import Encoder, Means, device_name, time_means, windowed
+from voxaudit.features.encoder import Encoder, Means, time_means, windowed
 from voxaudit.features.extractor import SAMPLE_RATE
 
 # Its attention holds a vector for every pair of frames.
@@ -15,9 +15,9 @@ WINDOW_SECONDS = 30
 SHORTEST = 560
 
 
-def load(model: str, precision: str = "fp32", device: str | None = None) -> Encoder:
+def load(model: str, precision: str = "fp32", device: str = "cpu") -> Encoder:
     network, preprocessor = load_checkpoint(model)
-    network.to(device or device_name())
+    network.to(device)
 
     def encode(window: np.ndarray) -> Means:
         inputs = preprocessor(

@@ -14,7 +14,7 @@ import torch
 from voxaudit.errors import InputError
 from voxaudit.features import kernels, wav2vec2_tuned
 from voxaudit.features.checkpoint import load_checkpoint
-from voxaudit.features.encoder import SHORTEST, Encoder, Means, device_name, time_means, windowed
+from voxaudit.features.encoder import SHORTEST, Encoder, Means, time_means, windowed
 from voxaudit.features.extractor import SAMPLE_RATE
 
 PRECISIONS = ("fp32", "bf16")
@@ -25,12 +25,12 @@ SHORT_SECONDS = 10
 FEWEST_SECONDS_A_THREAD = 0.75
 
 
-def load(model: str, precision: str = "fp32", device: str | None = None) -> Encoder:
-    """Load a checkpoint from a folder or by hub name. By default it goes on any GPU."""
+def load(model: str, precision: str = "fp32", device: str = "cpu") -> Encoder:
+    """Load a checkpoint from a folder or by hub name."""
     if precision not in PRECISIONS:
         raise InputError(f"Unknown precision {precision!r}; use {' or '.join(PRECISIONS)}.")
     network, preprocessor = load_checkpoint(str(model))
-    return extractor(network.to(device or device_name()), preprocessor, precision)
+    return extractor(network.to(device), preprocessor, precision)
 
 
 def extractor(network: Any, preprocessor: Any, precision: str = "fp32") -> Encoder:

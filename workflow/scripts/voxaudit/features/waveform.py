@@ -4,16 +4,16 @@ import numpy as np
 import torch
 
 from voxaudit.features.checkpoint import load_checkpoint
-from voxaudit.features.encoder import SHORTEST, Encoder, Means, device_name, time_means, windowed
+from voxaudit.features.encoder import SHORTEST, Encoder, Means, time_means, windowed
 from voxaudit.features.extractor import SAMPLE_RATE
 
 # WavLM holds a bias for every pair of frames.
 WINDOW_SECONDS = 60
 
 
-def load(model: str, precision: str = "fp32", device: str | None = None) -> Encoder:
+def load(model: str, precision: str = "fp32", device: str = "cpu") -> Encoder:
     network, preprocessor = load_checkpoint(model)
-    network.to(device or device_name())
+    network.to(device)
 
     def encode(window: np.ndarray) -> Means:
         values = preprocessor(window, sampling_rate=SAMPLE_RATE)["input_values"][0]

@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from voxaudit.features.checkpoint import load_checkpoint
-from voxaudit.features.encoder import Encoder, Means, device_name, time_means, windowed
+from voxaudit.features.encoder import Encoder, Means, time_means, windowed
 from voxaudit.features.extractor import SAMPLE_RATE
 
 
-def load(model: str, precision: str = "fp32", device: str | None = None) -> Encoder:
+def load(model: str, precision: str = "fp32", device: str = "cpu") -> Encoder:
     network, preprocessor = load_checkpoint(model, part="encoder")
-    network.to(device or device_name())
+    network.to(device)
     samples_per_frame = preprocessor.n_samples // network.config.max_source_positions
 
     def encode(window: np.ndarray) -> Means:

@@ -34,6 +34,11 @@ def grants_a_gpu(resources: Mapping[str, Any]) -> bool:
     return any(counts) or str(resources.get("gres", "")).startswith("gpu")
 
 
+def hide_cards() -> None:
+    """From this process and its children. CUDA reads the variable once, when it is first used."""
+    os.environ["CUDA_VISIBLE_DEVICES"] = ""
+
+
 @contextmanager
 def least_busy(cards: Sequence[str]) -> Iterator[int]:
     """The index of the card with the fewest of this user's jobs, held until the block ends.

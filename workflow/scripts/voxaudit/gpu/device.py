@@ -1,6 +1,7 @@
 """The device that a job computes on. A job that was given a GPU never falls back to the CPU."""
 
 import logging
+import os
 import re
 import warnings
 from collections.abc import Iterator, Mapping
@@ -16,6 +17,8 @@ log = logging.getLogger(__name__)
 
 USE_THE_CPU = "run on the CPU with `--resources gpu=0`, or `gpu: 0` in the cluster's profile"
 OLDER_TORCH = "switch to torch for CUDA 12 with `make cuda12` (see docs/gpu.md)"
+# Only torch's own allocator raises OutOfMemoryError. The driver, cuBLAS and cuDNN allocate too.
+OUT_OF_MEMORY = "CUDA (error: )?out of memory|_ALLOC(ATION)?_FAILED"
 
 
 @contextmanager
@@ -24,6 +27,7 @@ def job_device(resources: Mapping[str, Any]) -> Iterator[str]:
     if not grants_a_gpu(resources):
         yield "cpu"
         return
+    compute_repeatably()
     require_driver()
     cards = [torch.cuda.get_device_properties(i) for i in range(torch.cuda.device_count())]
     with least_busy([str(card.uuid) for card in cards]) as index:
@@ -31,11 +35,24 @@ def job_device(resources: Mapping[str, Any]) -> Iterator[str]:
         log.info("device: %s, %s, torch %s", device, cards[index].name, torch.__version__)
         try:
             yield device
-        except torch.OutOfMemoryError as error:
+        except RuntimeError as error:
+            if not re.search(OUT_OF_MEMORY, str(error)):
+                raise
             raise InputError(
                 f"the GPU ({cards[index].name}) ran out of memory; give it fewer jobs, or "
                 f"{USE_THE_CPU}."
             ) from error
+
+
+def compute_repeatably() -> None:
+    """Make a card give the same bits each time, in full fp32. Call it before any use of one."""
+    os.environ["CUBLAS_WORKSPACE_CONFIG"] = ":4096:8"  # cuBLAS's own condition for that
+    torch.use_deterministic_algorithms(True)
+    # It would cost a kernel for each new tensor, to help only code that reads what it never wrote.
+    torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
+    torch.backends.cudnn.benchmark = False
+    # By default cuDNN keeps only ten bits of a convolution's inputs, and would not match the CPU.
+    torch.backends.cudnn.allow_tf32 = False
 
 
 def require_driver() -> None:
@@ -65,8 +82,6 @@ def use_card(index: int) -> str:
     except RuntimeError as error:
         cause = f"torch {torch.__version__} fails on the {card.name} ({_first_sentence(error)})"
         raise _unusable(cause, "use a free card that this torch is built for") from error
-    # By default cuDNN keeps only ten bits of a convolution's inputs, and would not match the CPU.
-    torch.backends.cudnn.allow_tf32 = False
     return device
 
 

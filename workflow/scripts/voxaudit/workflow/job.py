@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from voxaudit.errors import InputError
-from voxaudit.gpu.cards import grants_a_gpu
+from voxaudit.gpu.cards import grants_a_gpu, hide_cards
 from voxaudit.progress import log, progress
 from voxaudit.stats.errors import UnusableTable
 from voxaudit.workflow import job_log
@@ -34,6 +34,7 @@ def job(snakemake: Any) -> Iterator[None]:
     logging.getLogger("py.warnings").handlers = [to_file]
     log.info("started %s %s", snakemake.rule, dict(snakemake.wildcards.items()))
     if not grants_a_gpu(snakemake.resources):  # a job that has one names its card
+        hide_cards()  # or a user's function, or any library, could take another job's
         log.info("device: cpu")
     try:
         yield
