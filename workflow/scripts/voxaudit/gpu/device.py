@@ -47,6 +47,7 @@ def job_device(resources: Mapping[str, Any]) -> Iterator[str]:
 def compute_repeatably() -> None:
     """Make a card give the same bits each time, in full fp32. Call it before any use of one."""
     os.environ["CUBLAS_WORKSPACE_CONFIG"] = ":4096:8"  # cuBLAS's own condition for that
+    # Of the operations that then raise, we use none: NLLLoss does so only on images.
     torch.use_deterministic_algorithms(True)
     # It would cost a kernel for each new tensor, to help only code that reads what it never wrote.
     torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
