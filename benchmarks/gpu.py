@@ -36,6 +36,7 @@ from training_baseline import (
 )
 from voxaudit.errors import InputError
 from voxaudit.features import kernels, wav2vec2
+from voxaudit.features.extractor import Extractor
 from voxaudit.gpu.cards import count_cards
 from voxaudit.gpu.device import job_device
 from voxaudit.nusd.catalogue import Entry
@@ -77,7 +78,7 @@ def encoding(device: torch.device, rounds: int) -> bool:
     # The default configuration is wav2vec2-base's.
     on_cpu, preprocessor = Wav2Vec2Model(Wav2Vec2Config()).eval(), Wav2Vec2FeatureExtractor()
     network = copy.deepcopy(on_cpu).to(device)
-    extractors = {
+    extractors: dict[str, Extractor] = {
         "cpu": wav2vec2.extractor(on_cpu, preprocessor),
         "plain": plain_extractor(network, preprocessor),
         "fp32": wav2vec2.extractor(network, preprocessor),
