@@ -61,6 +61,7 @@ def test_a_jobs_log_gives_back_its_warnings_its_progress_and_its_crash(tmp_path,
         for name in ("handlers", "propagate", "level"):
             monkeypatch.setattr(logger, name, getattr(logger, name))
     monkeypatch.setattr("gc.freeze", lambda: None)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")  # the job sets it, and this puts it back
     followed = JobLog(tmp_path / "job.log", epochs=10)
     snakemake = SimpleNamespace(log=[followed.path], rule="fit", wildcards={}, resources={})
     with pytest.raises(KeyError), job(snakemake):
