@@ -5,7 +5,7 @@ import yaml
 
 from voxaudit.audit.design import DEFAULT_AUDITED, check_design, named_audited_cells
 from voxaudit.errors import InputError
-from voxaudit.workflow.config import load_schema, resolve_config
+from voxaudit.workflow.config import load_schema, resolve_config, section
 from workflows import ROOT
 
 SCHEMA = load_schema(ROOT / "workflow" / "schemas")
@@ -22,7 +22,7 @@ def test_omitted_keys_take_the_papers_values_but_split_by_speaker():
     papers = yaml.safe_load((ROOT / "config" / "papers.yaml").read_text())
     defaults = audit()
     differing = {key for key, value in papers["audit"].items() if defaults.get(key) != value}
-    assert differing == {"corpus", "split_by", "audited"}
+    assert differing == {"corpus", "denoise", "split_by", "audited"}
     assert named_audited_cells(audit(audited=papers["audit"]["audited"])) == list(DEFAULT_AUDITED)
     assert (defaults["split_by"], papers["audit"]["split_by"]) == ("speaker", "recording")
     assert set(resolve_config(papers, SCHEMA)) >= {"audit", "nusd"}
@@ -86,3 +86,22 @@ def test_the_reference_lists_every_key_with_its_default():
 
 def test_gender_is_one_label_however_it_is_spelled():
     assert audit(corpus=CORPUS | {"label": "Gender"})["corpus"]["label"] == "gender"
+
+
+PITT = {"format": "pitt", "transcripts": "t", "media": "m", "metadata": "d.xlsx"}
+
+
+@pytest.mark.parametrize(
+    ("keys", "denoised"),
+    [
+        ({}, False),
+        ({"denoise": True}, True),
+        ({"corpus": {"format": "adress", "path": "a"}}, False),
+        ({"corpus": PITT}, True),
+        ({"corpus": PITT, "denoise": False}, False),
+    ],
+)
+def test_only_the_papers_corpus_is_denoised_unasked_and_external_ones_follow(keys, denoised):
+    config = {"audit": audit(external={"own": CORPUS, "pitt": PITT}, **keys)}
+    places = ["audit", "audit/external/own", "audit/external/pitt", "audit/perturbed/codec"]
+    assert [section(config, place)["denoise"] for place in places] == [denoised] * 4

@@ -71,7 +71,11 @@ properties:
       speakers. `false` keeps the participant's utterances only.
     type: boolean
     default: true
-  denoise: {type: boolean, default: true, description: Apply spectral gating.}
+  denoise:
+    description: >-
+      Apply spectral gating, which changes a held vowel's jitter and shimmer. By default only the
+      format `pitt` is denoised, as in the paper.
+    type: boolean
   denoise_strength:
     description: The share of amplitude that gating takes off what it holds to be noise.
     type: number

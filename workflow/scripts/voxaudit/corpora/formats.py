@@ -19,6 +19,7 @@ class Format(NamedTuple):
     official_split: bool = False  # whether the audit follows its `split` by default
     origin: str = ""  # the collection that its recordings come from
     task: str = ""  # what its speakers do
+    denoised: bool = False  # whether the audit denoises it by default, as its paper did
 
 
 MANIFEST_KEYS = ("audio", "sheet", "columns", "positive", "negative", "where")
@@ -38,6 +39,7 @@ FORMATS = {
         studies=("audit",),
         origin=PITT,
         task=PICTURE,
+        denoised=True,
     ),
     "daic-woz": Format(
         "voxaudit.corpora.daic_woz",

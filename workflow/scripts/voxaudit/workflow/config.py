@@ -46,6 +46,7 @@ def resolve_config(config: dict[str, Any], schema: dict[str, Any]) -> dict[str, 
         if study == "audit" and FORMATS[corpus["format"]].official_split:
             resolved[study]["split_by"] = config[study].get("split_by", "official")
     if audit := resolved.get("audit"):
+        audit.setdefault("denoise", FORMATS[audit["corpus"]["format"]].denoised)
         for name, corpus in audit["external"].items():
             check_corpus("audit", corpus, name)
         audit["features"] += [n for n in audit["feature_tables"] if n not in audit["features"]]
