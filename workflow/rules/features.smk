@@ -108,7 +108,11 @@ library_rule(
 library_rule(
     "join_feature_table",
     lambda wildcards: planned(
-        wildcards.study, wildcards, "audit.sources:table_features", path=TABLES[wildcards.table]
+        wildcards.study,
+        wildcards,
+        "audit.sources:table_features",
+        tables=read_tables([wildcards.table]),
+        name=wildcards.table,
     ),
     [f"{STUDY}/features/{{table}}/all.parquet"],
     "{study}/features/{table}/join",

@@ -9,6 +9,7 @@ from voxaudit.user_models import sources as model_sources
 OWN_ENVIRONMENTS = {"conda": DeploymentMethod.CONDA, "container": DeploymentMethod.APPTAINER}
 # The audit's tables about the external corpora stack these tables of theirs.
 THEIR_TABLES = ("flow", "overall", "adjusted", "gaps", "subgroups", "reliability", "confounds")
+COLUMN_ROLES = configuration.column_roles(AUDIT)
 
 
 def check_supplied(name, model):
@@ -72,6 +73,18 @@ def their_files(file):
     return {name: File(f"{RESULTS}/{place}/{file}") for place, name in EXTERNAL.items()}
 
 
+def read_tables(names):
+    return call(
+        "audit.sources:read_tables",
+        paths={name: TABLES[name] for name in names},
+        roles={name: roles for name, roles in COLUMN_ROLES.items() if name in names},
+        keep=AUDIT["keep_columns"],
+        corpus=read("tables:read_json", "audit", "work/corpus.json"),
+        listed=read("corpora.recordings:read_recordings", "audit", "recordings.tsv"),
+        label=MAIN_LABEL,
+    )
+
+
 def source_ingredients(wildcards):
     """For the audit's own steps and tables."""
     first = next(iter(AUDIT["models"]), None)
@@ -86,9 +99,13 @@ def source_ingredients(wildcards):
             for name, model in AUDIT["models"].items()
         ],
         "feature_tables": TABLES,
+        "tables": read_tables(TABLES),
+        "column_roles": COLUMN_ROLES,
+        "keep_columns": AUDIT["keep_columns"],
         "encoder_files": {n: File(ENCODER_AS_RUN.format(feature=n)) for n in encoders_in_use()},
         "corpus_name": "main",
         "main": None,
+        "shared": None,
         "found": {
             EXTERNAL.get(place, "main"): {
                 "corpus": File(f"{RESULTS}/{place}/work/corpus.json"),
@@ -113,10 +130,11 @@ def source_ingredients(wildcards):
     return given
 
 
-def corpus_side(study, wildcards, decoded=False):
-    more = {}
+def corpus_side(study, wildcards, decoded=False, profiled=False):
+    more = {"same_ids": CORPORA[study].get("same_ids")}
     if decoded:
         more["index"] = shared_ingredients(study)["audio_index"]()
+    if profiled:
         more["profile"] = planned(study, wildcards, "audio.profile:audio_profile")
     corpus = read("tables:read_json", study, "work/corpus.json")
     return call("corpora.differences:side", corpus=corpus, form=CORPORA[study]["format"], **more)
@@ -125,7 +143,7 @@ def corpus_side(study, wildcards, decoded=False):
 def external_ingredients(place, wildcards):
     """An external corpus is judged by the config's subgroups and confounds, as far as it has them."""
     shared, side = shared_ingredients(place), partial(corpus_side, wildcards=wildcards)
-    listed = shared["listed"]
+    listed, in_both = shared["listed"], {"decoded": shared["recordings"], "shared": shared["shared"]}
 
     def tested():
         cohort = planned(place, wildcards, "audit.external:cohort")
@@ -148,12 +166,16 @@ def external_ingredients(place, wildcards):
         "corpus_name": EXTERNAL[place],
         "corpus": read("tables:read_json", place, "work/corpus.json"),
         "main": read("tables:read_json", "audit", "work/corpus.json"),
-        "feature_tables": {} if SUPPLIED_HEADLINE else TABLES,
+        "tables": {} if SUPPLIED_HEADLINE else read_tables(TABLES),
+        "recordings": call("audit.external:unshared", **in_both),
+        "excluded": call("audit.external:with_shared", unread=shared["excluded"], **in_both),
         "tested": tested,
         "ours": lambda: side("audit"),
         "theirs": lambda: side(place),
         "ours_decoded": lambda: side("audit", decoded=True),
         "theirs_decoded": lambda: side(place, decoded=True),
+        "ours_profiled": lambda: side("audit", decoded=True, profiled=True),
+        "theirs_profiled": lambda: side(place, decoded=True, profiled=True),
     }
 
 
@@ -164,8 +186,9 @@ for place in EXTERNAL:
         "check": Step(
             "work/cohort_problems.tsv", "audit.sources:external_problems", priority=10, state=tables_state()
         ),
+        "shared": Step("shared.tsv", "audit.external:shared_recordings", ("ours_decoded", "theirs_decoded")),
         "headline_rows": Step("headline.tsv", "audit.external:in_table", ("tested",), FITTING),
         "differences": Step(
-            "work/differences.tsv", "corpora.differences:difference_table", ("ours_decoded", "theirs_decoded")
+            "work/differences.tsv", "corpora.differences:difference_table", ("ours_profiled", "theirs_profiled")
         ),
     }

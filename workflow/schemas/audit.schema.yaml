@@ -59,6 +59,11 @@ properties:
         type: object
         propertyNames: {type: string}
         additionalProperties: {anyOf: *values}
+      same_ids:
+        description: >-
+          External corpora only: whether a speaker with an ID of the main corpus is that person, and
+          so is left out. By default they are, unless gender and age show otherwise.
+        type: boolean
       synthetic:
         description: Marks every table and figure as synthetic. The demo's corpus always is.
         type: boolean
@@ -132,7 +137,15 @@ properties:
     additionalProperties:
       type: string
       minLength: 1
-      description: A CSV, TSV or xlsx table with `recording` and columns of numbers, to add to the grid.
+      description: A CSV, TSV, xlsx or ARFF table with a row of numbers for each recording, to add to the grid.
+  keep_columns:
+    description: >-
+      Columns of the feature tables to use even if they look like an ID, a row number, the label or
+      a column of the manifest.
+    type: array
+    uniqueItems: true
+    items: {type: string, minLength: 1}
+    default: []
   models:
     description: Trained models of your own. Unless `audited` names a cell, the first is the headline.
     type: object

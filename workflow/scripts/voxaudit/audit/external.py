@@ -11,8 +11,9 @@ import pandas as pd
 from voxaudit.audit.predictions import CELL
 from voxaudit.audit.procedure import Procedure
 from voxaudit.corpora.attributes import DEFAULT_ATTRIBUTES
-from voxaudit.corpora.recordings import labels
+from voxaudit.corpora.overlap import Side, overlap
 from voxaudit.errors import InputError, Skipped
+from voxaudit.evaluation import ingredients
 from voxaudit.features.stored import Features
 from voxaudit.stats.estimates import METRICS
 from voxaudit.stats.groups import INTERSECTION
@@ -24,10 +25,29 @@ Table: TypeAlias = pd.DataFrame
 NOT_TESTED = "not_tested"
 
 
-def cohort(recordings: Table, label: str, corpus_name: str) -> Table:
-    if (truth := labels(recordings, label)).empty:
+def shared_recordings(ours: Side, theirs: Side) -> Table:
+    return overlap(ours, theirs).left_out
+
+
+def unshared(decoded: Table, shared: Table) -> Table:
+    return decoded.drop(shared["recording"], errors="ignore")
+
+
+def with_shared(unread: Table, decoded: Table, shared: Table) -> Table:
+    """All that is left out, but for the faults of decoding, which are counted apart."""
+    return pd.concat([unread, shared.loc[shared["recording"].isin(decoded.index), unread.columns]])
+
+
+def labelled(recordings: Table, label: str) -> Table:
+    if recordings.empty:
+        raise Skipped("all its speakers are in the main corpus too")
+    return ingredients.labelled(recordings, label)
+
+
+def cohort(labelled: Table, corpus_name: str) -> Table:
+    if labelled.empty:
         raise InputError(f"config: audit.external.{corpus_name}: no recording has its label.")
-    return recordings.loc[truth.index, ["recording", "speaker"]].assign(truth=truth)
+    return labelled[["recording", "speaker", "truth"]]
 
 
 def tested_rows(final: Procedure, their_features: Features, their_cohort: Table) -> Table:

@@ -1,27 +1,24 @@
 """What an external corpus shares with the main one, and where its recordings are unlike it."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 import pandas as pd
 
 from voxaudit.audio.profile import UNLIKE
 from voxaudit.corpora.formats import FORMATS
 from voxaudit.corpora.model import Problem
+from voxaudit.corpora.overlap import SAME_ID, Side, overlap
 
 SPEAKERS, AUDIO, ORIGIN = "shared speakers", "shared audio", "origin"
-BANDWIDTH, LENGTH, TASK = "bandwidth", "length", "task"
+NAMESAKES, BANDWIDTH, LENGTH, TASK = "other people's IDs", "bandwidth", "length", "task"
 OVERLAPS = (SPEAKERS, AUDIO, ORIGIN)
 COLUMNS = ["aspect", "main", "external", "warned", "finding"]
 UNKNOWN = "not given"
 MOST_TASKS = 5
 
-# A corpus as it was read, with its `format`. Once it is decoded, it has an `index` and a `profile`.
-Side = Mapping[str, Any]
 
-
-def side(corpus: Side, form: str, **decoded: pd.DataFrame) -> Side:
-    return {**corpus, "format": form, **decoded}
+def side(corpus: Side, form: str, same_ids: bool | None = None, **decoded: pd.DataFrame) -> Side:
+    return {**corpus, "format": form, "same_ids": same_ids, **decoded}
 
 
 def difference_table(main: Side, theirs: Side) -> pd.DataFrame:
@@ -45,31 +42,26 @@ def early_warnings(table: pd.DataFrame) -> list[Problem]:
 
 
 def _overlaps(main: Side, theirs: Side) -> Iterator[tuple]:
-    ours, own = (set(each["recordings"]["speaker"]) for each in (main, theirs))
-    shared = len(ours & own)
-    finding = (
-        f"{shared} of its {len(own)} speakers have an ID of the main corpus. If they are the same "
-        "people, it is no independent test"
-    )
+    left_out, copies, namesakes = overlap(main, theirs)
+    shared, speakers = left_out["speaker"].nunique(), len(set(theirs["recordings"]["speaker"]))
+    finding = f"{shared} of its {speakers} speakers are in the main corpus too, and are left out"
+    if (left_out["reason"] == SAME_ID).any() and theirs.get("same_ids") is None:
+        finding += ". If its IDs only happen to equal the main corpus's, set `same_ids: false`"
     yield SPEAKERS, "", str(shared), shared > 0, finding
 
-    # A file's bytes find a copy that was cut otherwise, and its samples one in another container.
-    known = {value for values in _digests(main).values() for value in values}
-    copies = sum(bool(known & values) for values in _digests(theirs).values())
-    finding = f"{copies} of its recordings are in the main corpus too, so it is no independent test"
+    finding = f"{copies} of its recordings are in the main corpus too, and are left out"
     yield AUDIO, "", str(copies), copies > 0, finding
+
+    if namesakes and theirs.get("same_ids") is None:
+        finding = (
+            f"{namesakes} of its speakers have an ID of the main corpus. Gender or age differs too "
+            "often for the same people, so they are kept. `same_ids: true` would leave them out"
+        )
+        yield NAMESAKES, "", str(namesakes), True, finding
 
     first, second = (FORMATS[each["format"]].origin for each in (main, theirs))
     finding = f"both corpora come from {first}, so they can share speakers under other IDs"
     yield ORIGIN, first or UNKNOWN, second or UNKNOWN, bool(first) and first == second, finding
-
-
-def _digests(corpus: Side) -> dict[str, set[str]]:
-    found = {name: {audio["digest"]} for name, audio in corpus["audio"].items()}
-    if "index" in corpus:
-        for name, digest in corpus["index"][["recording", "digest"]].dropna().to_numpy():
-            found[name].add(digest)
-    return found
 
 
 def _tasks(main: Side, theirs: Side) -> tuple:

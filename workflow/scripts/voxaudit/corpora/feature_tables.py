@@ -2,26 +2,26 @@
 
 import math
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
+from voxaudit.corpora import feature_columns as columns
+from voxaudit.corpora.feature_exports import read_export
 from voxaudit.corpora.files import AUDIO_SUFFIXES
 from voxaudit.corpora.model import Problem
+from voxaudit.corpora.recordings import labels
 from voxaudit.errors import InputError, Skipped
-from voxaudit.stats.rates import auc
-from voxaudit.tables.users import MISSING, column_name, parse_number, place_of, read_user_table
+from voxaudit.tables.people import some
+from voxaudit.tables.users import MISSING, column_name, parse_number, place_of
 
 MAIN = "main"  # in the column `corpus`, as is an empty cell
-# They say whose row it is, or where it stands. The last ones are written by pandas and by R.
-NOT_FEATURES = ("speaker", "path", "file", "index", "unnamed: 0", "...1")
 UNDEFINED = ("--undefined--", "undefined", "?")  # Praat's and Weka's missing values
-
+NEVER_FEATURES = dict.fromkeys(["speaker", "path", "file", "index"], columns.ID)
 LABEL_WARNING = "a feature may be the label"
-LABEL_AUC = 0.99
+MOST_NAMED = 30
 
 
 class FeatureTable(NamedTuple):
@@ -31,8 +31,9 @@ class FeatureTable(NamedTuple):
     recording: pd.Series
     corpus: pd.Series | None
     values: pd.DataFrame
-    ignored: list[str]
+    ignored: list[str]  # the columns that hold no numbers
     empty: list[str]  # those of the ignored columns that hold nothing
+    left_out: Mapping[str, str]  # the columns that are no features, each with what it is
 
     def rows_of(self, files: pd.Series, corpus: str = MAIN) -> pd.Series:
         """The recording of each row that names one by its ID, or by its audio file.
@@ -40,29 +41,85 @@ class FeatureTable(NamedTuple):
         `files` has each recording's file, by its ID.
         """
         by_id = {unicodedata.normalize("NFC", name): name for name in files.index}
-        stems = files.map(lambda file: unicodedata.normalize("NFC", _stem(file) or file))
-        by_file = {stem: name for name, stem in stems.drop_duplicates(keep=False).items()}
+        endings = files.map(_endings).explode().drop_duplicates(keep=False)
+        by_file = dict(zip(endings, endings.index, strict=True))
         own = (
             self.recording if self.corpus is None else self.recording[self.corpus == corpus.lower()]
         )
-        return own.map(lambda cell: by_id.get(cell) or by_file.get(_stem(cell))).dropna()
+        # A name with no suffix stands for a file only in a table that uses no IDs.
+        bare = not own.isin(by_id).any()
+
+        def recording(cell: str) -> str | None:
+            ends = _endings(cell) if bare or _is_audio(cell) else []
+            return by_id.get(cell) or next((by_file[end] for end in ends if end in by_file), None)
+
+        return own.map(recording).dropna()
 
 
-def read_feature_table(path: str | Path) -> FeatureTable:
-    table = read_user_table(path, ["recording"])
-    path = place_of(table, path)
-    if len(blank := table.index[table["recording"] == ""]):
-        raise InputError(f"{path}, row {blank[0]}: it names no recording; fill it in or remove it.")
+def read_feature_table(
+    path: str | Path, reason: Callable[[str], str | None] = NEVER_FEATURES.get
+) -> FeatureTable:
+    """Every column of numbers, but for those whose name gives a `reason` to leave it unread."""
+    table = read_export(path)
+    rows = _rows(table, path)
+    path = rows.path
     others = table.drop(columns=["recording", "corpus"], errors="ignore")
-    numbers = {name: _numbers(others[name], path) for name in others if name not in NOT_FEATURES}
+    left_out = {name: found for name in others if (found := reason(name))}
+    numbers = {name: _numbers(others[name], path) for name in others if name not in left_out}
     values = pd.DataFrame({name: v for name, v in numbers.items() if v is not None}, dtype=float)
+    _require_features(values, left_out, path)
+    _require_one_decimal_mark(others[values.columns].where(values.notna(), "").stack(), path)
+    ignored = [name for name in numbers if name not in values]
+    empty = [n for n in ignored if others[n].str.lower().isin([*MISSING, *UNDEFINED]).all()]
+    return rows._replace(values=values, ignored=ignored, empty=empty, left_out=left_out)
+
+
+def _rows(table: pd.DataFrame, path: str | Path) -> FeatureTable:
+    """Whose each row is, with no values yet."""
+    place = place_of(table, path)
+    if len(blank := table.index[table["recording"] == ""]):
+        raise InputError(
+            f"{place}, row {blank[0]}: it names no recording; fill it in or remove it."
+        )
+    corpus = table["corpus"].str.lower().replace("", MAIN) if "corpus" in table else None
+    return FeatureTable(place, table["recording"], corpus, table[[]], [], [], {})
+
+
+def read_for_training(
+    path: str | Path, manifest: pd.DataFrame, files: pd.Series, label: str, keep: Collection[str]
+) -> FeatureTable:
+    """The table less its IDs, row numbers, labels and the manifest's columns, but for `keep`.
+
+    `manifest` is the main corpus's, as text and by recording, and `files` has its audio files.
+    """
+    listed, kept = {*map(columns.words, manifest)}, {*map(column_name, keep)}
+    table = read_feature_table(
+        path, lambda name: None if name in kept else columns.reason_by_name(name, label, listed)
+    )
+    rows = table.rows_of(files).drop_duplicates()
+    doubtful = table.values.drop(columns=[*kept], errors="ignore")
+    own = doubtful.loc[rows.index].set_axis(rows.to_numpy())
+    found = columns.reasons_by_content(own, labels(manifest, label), manifest.drop(columns=label))
+    found |= {
+        name: columns.ROW
+        for name in doubtful
+        if columns.counts_rows(doubtful[name]) or columns.counts_rows(own[name])
+    }
+    values, left_out = table.values.drop(columns=[*found]), {**table.left_out, **found}
+    _require_features(values, left_out, table.path)
+    return table._replace(values=values, left_out=left_out)
+
+
+def _require_features(values: pd.DataFrame, left_out: Mapping[str, str], path: str) -> None:
+    if values.empty and left_out:
+        raise InputError(f"{path}: it has no features, since {left_out_text(left_out)}.")
     if values.empty:
         raise InputError(f"{path}: it has no column of numbers beside `recording`; add some.")
-    _require_one_decimal_mark(others[values.columns].where(values.notna(), "").stack(), path)
-    corpus = table["corpus"].str.lower().replace("", MAIN) if "corpus" in table else None
-    ignored = [name for name in others if name not in values]
-    empty = [n for n in ignored if others[n].str.lower().isin([*MISSING, *UNDEFINED]).all()]
-    return FeatureTable(str(path), table["recording"], corpus, values, ignored, empty)
+
+
+def left_out_text(left_out: Mapping[str, str]) -> str:
+    named = some((f"`{name}` is {what}" for name, what in left_out.items()), MOST_NAMED)
+    return f"{named}. To use one as a feature, list it in `keep_columns`"
 
 
 def _numbers(cells: pd.Series, path: str | Path) -> pd.Series | None:
@@ -96,16 +153,22 @@ def _require_one_decimal_mark(cells: pd.Series, path: str | Path) -> None:
         )
 
 
-def _stem(cell: str) -> str | None:
-    file = PureWindowsPath(cell)  # it reads both kinds of separator
-    return file.stem if file.suffix.lower() in AUDIO_SUFFIXES else None
+def _is_audio(cell: str) -> bool:
+    return PureWindowsPath(cell).suffix.lower() in AUDIO_SUFFIXES
+
+
+def _endings(cell: str) -> list[tuple[str, ...]]:
+    """A path with no audio suffix, then the same with ever fewer of its folders."""
+    file = PureWindowsPath(unicodedata.normalize("NFC", cell))  # it reads both kinds of separator
+    parts = (file.with_suffix("") if _is_audio(cell) else file).parts
+    return [parts[start:] for start in range(len(parts))]
 
 
 def row_problems(name: str, path: str, files: pd.Series) -> list[Problem]:
     """The main corpus's recordings that have no row, or several."""
     recordings = files.index
     try:
-        rows = read_feature_table(path).rows_of(files)
+        rows = _rows(read_export(path), path).rows_of(files)
     except InputError as error:
         return [Problem("error", "", "", str(error))]
     if rows.empty and len(recordings):
@@ -123,7 +186,7 @@ def row_problems(name: str, path: str, files: pd.Series) -> list[Problem]:
                 f"{path}, rows {', '.join(map(str, same.index))}",
                 str(recording),
                 f"repeated in the feature table {name}: keep one row, or if they are of two "
-                "corpora, name those in a column `corpus`",
+                "corpora, name those in a column `corpus`. From openSMILE, export the functionals",
             )
             for recording, same in twice.groupby(twice, sort=False)
         ),
@@ -149,7 +212,7 @@ def features_of(
 
 
 def table_warnings(
-    name: str, table: FeatureTable, corpora: Mapping[str, pd.Series], truth: pd.Series, label: str
+    name: str, table: FeatureTable, corpora: Mapping[str, pd.Series], truth: pd.Series
 ) -> list[Problem]:
     """`corpora` has the file of every recording found, and `truth` the main corpus's labels."""
     used = pd.concat([table.rows_of(found, corpus) for corpus, found in corpora.items()]).index
@@ -160,13 +223,16 @@ def table_warnings(
     ]
     rows = table.rows_of(corpora[MAIN])
     rows = rows[rows.isin(truth.index)]
-    values, ill = table.values.loc[rows.index], truth[rows].to_numpy(dtype=bool)
+    values = table.values.loc[rows.index].set_axis(rows.to_numpy())
     remarks = [
-        f"{LABEL_WARNING}: the column `{column}` of {name} {sign}. If it was made from the label, "
-        "take it out of the table"
+        f"{LABEL_WARNING}: the column `{column}` of {name} tells the classes apart almost "
+        "perfectly. If it was made from the label, take it out of the table"
         for column, cells in values.items()
-        if (sign := _sign_of_label(cells, ill, label))
+        if columns.separation(cells, truth) >= columns.LABEL_AUC
+        or (cells.hasnans and columns.separation(cells.isna(), truth) >= columns.LABEL_AUC)
     ]
+    if table.left_out:
+        remarks.append(f"left out of the features {name}: {left_out_text(table.left_out)}")
     if gaps := values.isna().sum(axis=None):
         remarks.append(
             f"{gaps} of the {values.size} values in the feature table {name} are missing, and each "
@@ -174,19 +240,6 @@ def table_warnings(
         )
     problems += [Problem("warning", table.path, "", remark) for remark in remarks]
     if table.ignored:
-        cause = f"these columns of {name} are not used as features: {', '.join(table.ignored)}"
+        cause = f"these columns of {name} hold no numbers: {some(table.ignored, MOST_NAMED)}"
         problems.append(Problem("note", table.path, "", cause))
     return problems
-
-
-def _sign_of_label(cells: pd.Series, ill: np.ndarray, label: str) -> str | None:
-    def separates(values: pd.Series) -> bool:
-        known = values.notna().to_numpy()
-        value = auc(ill[known], values.to_numpy(float)[known])
-        return max(value, 1 - value) >= LABEL_AUC
-
-    if cells.name == column_name(label):
-        return "has the label's name"
-    if separates(cells.isna()):
-        return "is filled in for one class only"
-    return "tells the classes apart almost perfectly" if separates(cells) else None

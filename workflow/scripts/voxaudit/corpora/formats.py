@@ -79,7 +79,9 @@ def check_corpus(study: str, corpus: Mapping[str, Any], external: str = "") -> N
     _, _, required, optional, *_ = FORMATS[name]
     if missing := [part for part in required if part not in corpus]:
         raise InputError(f"config: {key}: the format {name} needs `{missing[0]}`; add it.")
-    if extra := sorted(set(corpus) - {"format", "synthetic", *required, *optional}):
+    if "same_ids" in corpus and not external:
+        raise InputError(f"config: {key}: `same_ids` is for an external corpus; move it there.")
+    if extra := sorted(set(corpus) - {"format", "synthetic", "same_ids", *required, *optional}):
         raise InputError(f"config: {key}: the format {name} takes no `{extra[0]}`; remove it.")
     require_known(f"{key}.columns", corpus.get("columns", {}), COLUMNS)
     if "negative" in corpus and "positive" not in corpus:

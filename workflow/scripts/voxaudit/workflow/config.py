@@ -74,6 +74,20 @@ def section(config: Mapping[str, Any], place: str) -> dict[str, Any]:
     return study | {"corpus": corpora(config)[place], "feature_tables": {}}
 
 
+def column_roles(audit: Mapping[str, Any]) -> dict[str, list[str]]:
+    """For each feature table that is the manifest itself, the columns that the config names."""
+    corpus = audit["corpus"]
+    named = [*corpus.get("where", {}), *corpus.get("columns", {}).values()]
+    named += [*audit.get("confounds", []), *audit.get("symptoms", [])]
+    named += [part for name in audit["subgroups"] for part in name.split("*")]
+    named += filter(None, [audit.get("severity"), audit["cross_validation"].get("hold_out")])
+    return {
+        name: named
+        for name, path in audit["feature_tables"].items()
+        if "path" in corpus and Path(path).resolve() == Path(corpus["path"]).resolve()
+    }
+
+
 def is_demo(corpus: dict[str, Any]) -> bool:
     """Whether the corpus lies where the workflow writes its synthetic ones."""
     return any(str(value).startswith(f"{DEMO_FOLDER}/") for value in corpus.values())
