@@ -12,7 +12,7 @@ PINS := workflow/envs/requirements.txt
 TOOLS := .venv/tools
 # nkululeko, for the benchmarks alone. It needs an older torch.
 PEER := .venv/peer
-BENCH ?= encoder short_clips demo speakers features grid peer training gpu overheads scale encoder_memory
+BENCH ?= encoder short_clips demo speakers features grid peer training gpu overheads scale encoder_memory long_recording
 TAKE_A_CORPUS := encoder short_clips features grid peer
 SIF = $(shell $(BIN)/python -c "from voxaudit.workflow.deployment import *; print(image_name(Path('workflow/envs')))")
 

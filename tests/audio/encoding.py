@@ -32,6 +32,18 @@ def encoded(samples, container, codec, *, rate=RATE, piped=False, options=None, 
     return buffer.getvalue()
 
 
+def restamped(content, container, change):
+    """`change` gives each packet's new time from its number and its time, or None to drop it."""
+    with av.open(io.BytesIO(content)) as old, av.open(out := io.BytesIO(), "w", container) as new:
+        stream = new.add_stream_from_template(old.streams.audio[0])
+        for number, packet in enumerate(p for p in old.demux() if p.size):
+            if (time := change(number, packet.pts * packet.time_base)) is not None:
+                packet.pts = packet.dts = round(time / packet.time_base)
+                packet.stream = stream
+                new.mux(packet)
+    return out.getvalue()
+
+
 def written(samples, form, subtype=None, rate=RATE, **options):
     buffer = io.BytesIO()
     soundfile.write(buffer, samples, rate, subtype, format=form, **options)

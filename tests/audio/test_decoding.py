@@ -1,6 +1,7 @@
 """What is kept of a file: all of a whole one, and nothing of a broken one without a word."""
 
 import socket
+import struct
 import zipfile
 from functools import cache
 
@@ -8,7 +9,15 @@ import numpy as np
 import pytest
 import soundfile
 
-from audio.encoding import encoded, speech, with_wav_size, without_end_flag, without_xing, written
+from audio.encoding import (
+    encoded,
+    restamped,
+    speech,
+    with_wav_size,
+    without_end_flag,
+    without_xing,
+    written,
+)
 from corpus_fixtures import RATE, tone
 from voxaudit.audio.decode import BadAudio, decode, read_header
 from voxaudit.audio.prepare import prepare
@@ -141,6 +150,42 @@ def test_an_end_that_is_all_zeros_is_named(source, name):
     start, stop = len(data) // 2, data.rindex(b"moov") - 4 if name == "m4a" else len(data)
     found = inspect(source(data[:start] + bytes(stop - start) + data[stop:]))
     assert found.warnings[0].startswith("damaged")
+
+
+@cache
+def call():
+    """Twenty seconds, in packets of 20 ms."""
+    return encoded(np.tile(VOICE, 5), "webm", "libopus", options={"cluster_time_limit": "500"})
+
+
+@pytest.mark.parametrize(("every", "lost"), [(10, 1), (30, 3), (500, 50)])
+def test_lost_packets_become_silence_and_the_rest_keeps_its_time(source, every, lost):
+    whole = prepare(source(call()), {})[0]
+    file = source(restamped(call(), "webm", lambda n, t: None if 5 <= n % every < 5 + lost else t))
+    found, samples = inspect(file), prepare(file, {})[0]
+    assert found.seconds == pytest.approx(20, abs=0.02)
+    assert float(found.warnings[0].removeprefix("gaps: ")[:4]) == pytest.approx(2, abs=0.05)
+    late = slice(16 * RATE, 19 * RATE)
+    assert np.corrcoef(samples[late], whole[late])[0, 1] > 0.7
+
+
+def test_a_recorders_unsteady_clock_makes_no_gaps(source):
+    late = np.random.default_rng(0).uniform(0, 0.019, 1100)
+    whole = decode(source(call()))[0]
+    frames, header = decode(source(restamped(call(), "webm", lambda n, t: t * 1.0009 + late[n])))
+    assert header.warnings == ()
+    np.testing.assert_array_equal(frames[: len(whole)], whole)
+
+
+@pytest.mark.parametrize("channels", [1, 2])
+def test_a_wav_of_64_bit_integers(source, channels):
+    expected = np.column_stack([VOICE, VOICE[::-1]][:channels])
+    data = (expected.astype(float) * 2.0**63).astype("<i8").tobytes()
+    form = struct.pack("<IHHIIHH", 16, 1, channels, RATE, RATE * 8 * channels, 8 * channels, 64)
+    body = b"WAVEfmt " + form + b"data" + struct.pack("<I", len(data)) + data
+    frames, header = decode(source(b"RIFF" + struct.pack("<I", len(body)) + body))
+    np.testing.assert_array_equal(frames, expected)
+    assert header.codec == "WAV PCM_64"
 
 
 def test_files_that_cannot_be_joined_are_named(source):

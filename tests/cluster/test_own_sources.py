@@ -33,15 +33,19 @@ def own_model(folder, prefix):
 
 
 def test_a_corpus_a_table_and_a_model_from_outside(tmp_path):
-    main, other = (write_manifest(tmp_path / name, 12) for name in ("main", "other"))
+    main = write_manifest(tmp_path / "main", 12)
+    other = write_manifest(tmp_path / "other", 12, seconds=1.3)
     (tmp_path / "tables").mkdir()
     table = pd.read_csv(main)[["recording", "age"]]
     table.to_csv(tmp_path / "tables" / "own.csv", index=False)
     config = small_audit(
         main,
         feature_tables={"own": str(tmp_path / "tables" / "own.csv")},
+        keep_columns=["age"],
         models={"mine": {"source": own_model(tmp_path, "/venv"), "container": "mine.sif"}},
-        external={"other": {"format": "manifest", "path": str(other), "label": "ill"}},
+        external={
+            "other": {"format": "manifest", "path": str(other), "label": "ill", "same_ids": False}
+        },
     )
     project = copy_project(tmp_path / "project", config)
     for name in (IMAGE.name, "mine.sif"):

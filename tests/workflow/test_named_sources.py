@@ -36,7 +36,9 @@ def project(tmp_path_factory):
         layers=[0, 1],
         feature_tables={"own": "own.csv"},
         models={"7": small_classifier(folder / "classifier", ["0", "1"])},
-        external={"2024": {"format": "manifest", "path": str(other), "label": "ill"}},
+        external={
+            "2024": {"format": "manifest", "path": str(other), "label": "ill", "same_ids": False}
+        },
         audited=[{"feature": "tiny_fusion", "classifier": "svm"}],
         cross_validation={"folds": 2, "repeats": 1},
     )

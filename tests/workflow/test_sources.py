@@ -83,7 +83,7 @@ def trained(tmp_path_factory):
         normalise=True,
         external={
             "reversed": external(other, ill=lambda t: 1 - t["ill"], **ids),
-            "phone": external(phone),
+            "phone": external(phone) | {"same_ids": False},
         },
     )
     run = run_snakemake(folder, config, "all", "model", "publish", "check")
@@ -110,12 +110,11 @@ def test_an_external_corpus_with_its_signal_reversed_scores_under_chance(trained
     ]
 
 
-def test_shared_speakers_and_unlike_audio_are_warned_of(trained):
+def test_unlike_audio_and_a_tables_faults_are_warned_of(trained):
     warned = table(trained[0], "external_differences").query("warned")
     assert warned[["corpus", "aspect"]].to_numpy().tolist() == [
-        ["phone", aspect] for aspect in ("shared speakers", "bandwidth", "length")
+        ["phone", aspect] for aspect in ("bandwidth", "length")
     ]
-    assert "6 of its 6 speakers have an ID of the main corpus" in trained[3]
     assert "needs a column `corpus`" in trained[3]
     assert "recording stray: extra row in the feature table praat" in trained[3]
 
@@ -208,19 +207,22 @@ def test_an_external_corpus_teaches_the_model_nothing(trained):
 def supplied(tmp_path_factory):
     """The manual's examples. Everyone says the same, and one site, with most patients, is noisy."""
     folder, rng, rows = tmp_path_factory.mktemp("supplied"), np.random.default_rng(0), []
-    for n in range(140):
-        noisy, person = n % 2, n - 20 * (n >= 120)
+    for n in range(152):
+        noisy, person = n % 2, n - 20 * (120 <= n < 140)
         ill = noisy ^ (person // 2 % 4 == 0)
         sound = np.r_[tone(0.4, 200 + n), np.zeros(9600)]
         floor = 0.001 * (1 + 4 * noisy) * np.random.default_rng(person).uniform(0.8, 1.2)
         write_audio(folder / f"r{n}.wav", sound + rng.normal(0, floor, len(sound)))
         rows.append((f"r{n}.wav", f"s{person}", int(ill), "ab"[noisy]))
     manifest = pd.DataFrame(rows, columns=["path", "speaker", "diagnosis", "site"])
+    manifest, strangers = manifest[:140], manifest[140:]
     manifest.to_csv(folder / "recordings.csv", index=False)
+    pd.concat([manifest[:10], strangers]).to_csv(folder / "again.csv", index=False)
     own = {
         "recording": manifest["path"],
         "f0": rng.normal(size=140),
-        "grade": 3 * manifest["diagnosis"],
+        "copy": 3 * manifest["diagnosis"],
+        "grade": 9 * manifest["diagnosis"] + rng.normal(size=140),
     }
     pd.DataFrame(own).to_csv(folder / "praat.csv", index=False)
     (folder / "my_model.py").write_text(example("python", "def score"), encoding="utf-8")
@@ -232,7 +234,7 @@ def supplied(tmp_path_factory):
         "perturbations": ["noise"],
         "noise_snrs": [10],
     }
-    audit["external"] = {"again": audit["corpus"]}
+    audit["external"] = {"again": audit["corpus"] | {"path": "again.csv"}}
     config = {"shards": 1, "audit": audit}
     run_snakemake(folder, config, "all", "publish")
     return folder, config
@@ -256,11 +258,22 @@ def test_a_model_that_reads_only_the_noise_floor_is_caught(supplied):
     assert "The sound of the pauses alone predicts the label" in page
     assert "With noise at 10 dB SNR, its" in page
     assert "voxaudit cannot know whom mine was trained on" in page
-    assert "140 of its recordings are in the main corpus too" in page
     assert table(folder, "retest")["icc"][0] > 0.9
 
 
-def test_a_column_that_is_the_label_is_warned_of(supplied):
+def test_speakers_of_the_main_corpus_are_left_out_of_an_external_one_and_counted(supplied):
+    folder = supplied[0]
+    tested = read_table(folder / "results/audit/external/again/headline.tsv")
+    assert set(tested["speaker"]) == {f"s{n}" for n in range(140, 152)}
+    counts = table(folder, "external_flow").set_index("stage")["n"]
+    assert counts[["found", "left out on reading", "analysed"]].tolist() == [22, 10, 12]
+    assert "10 of its 22 speakers are in the main corpus too, and are left out" in text(folder)
+
+
+def test_a_copy_of_the_label_is_left_out_and_a_feature_that_is_too_good_is_warned_of(supplied):
+    stored = pd.read_parquet(supplied[0] / "results/audit/features/praat/all.parquet")
+    assert list(stored) == ["f0", "grade"]
+    assert "`copy` is a copy of the label" in text(supplied[0])
     assert "A feature may be the label: the column `grade` of praat" in text(supplied[0])
     assert "praat" in set(table(supplied[0], "grid")["feature"])
     config = read_members(supplied[0] / "results/publication.zip")["config/config.yaml"].decode()

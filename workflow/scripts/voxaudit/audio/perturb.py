@@ -11,6 +11,7 @@ import soxr
 from scipy.signal import butter, fftconvolve, sosfilt
 
 from voxaudit.audio.source import SAMPLE_RATE
+from voxaudit.audio.stretches import in_stretches, peak, spread
 
 TELEPHONE_RATE, TELEPHONE_BAND = 8000, (300, 3400)
 OPUS_BIT_RATE = 16_000
@@ -21,12 +22,27 @@ LEVEL_DB = -20
 
 def noise(samples: np.ndarray, snr: float) -> np.ndarray:
     """White noise, `snr` dB under the recording's mean power."""
-    white = np.random.default_rng(zlib.crc32(samples.tobytes())).standard_normal(len(samples))
-    return _within_range(samples + white * samples.std() / white.std() * 10 ** (-snr / 20))
+    rng = np.random.default_rng(zlib.crc32(np.ascontiguousarray(samples).data))
+    usual = spread(samples)
+
+    def add(part: np.ndarray) -> np.ndarray:
+        white = rng.standard_normal(len(part))
+        unit = white.std() or 1  # a long recording's last stretch can be one sample
+        white *= usual
+        white /= unit
+        white *= 10 ** (-snr / 20)
+        white += part
+        return white
+
+    return _within_range(in_stretches(add, samples))
 
 
 def telephone(samples: np.ndarray) -> np.ndarray:
     """A landline: its band, at 8 kHz, in G.711's µ-law."""
+    return in_stretches(_telephone, samples, SAMPLE_RATE)
+
+
+def _telephone(samples: np.ndarray) -> np.ndarray:
     band = butter(4, TELEPHONE_BAND, "bandpass", fs=SAMPLE_RATE, output="sos")
     narrow = soxr.resample(sosfilt(band, samples), SAMPLE_RATE, TELEPHONE_RATE)
     soundfile.write(
@@ -37,7 +53,12 @@ def telephone(samples: np.ndarray) -> np.ndarray:
 
 def codec(samples: np.ndarray) -> np.ndarray:
     """Opus, as in a voice message or a video call."""
-    frame = av.AudioFrame.from_ndarray(_within_range(samples)[None], format="flt", layout="mono")
+    return in_stretches(_codec, samples, SAMPLE_RATE)
+
+
+def _codec(samples: np.ndarray) -> np.ndarray:
+    sent = _within_range(samples.copy())
+    frame = av.AudioFrame.from_ndarray(sent[None], format="flt", layout="mono")
     frame.rate = SAMPLE_RATE
     with av.open(message := io.BytesIO(), "w", format="ogg") as container:
         stream = container.add_stream("libopus", rate=SAMPLE_RATE, layout="mono")
@@ -52,9 +73,15 @@ def codec(samples: np.ndarray) -> np.ndarray:
 
 def reverberation(samples: np.ndarray) -> np.ndarray:
     """A bare consulting room, with the microphone across the desk. The level stays."""
-    response = room_response()
-    heard = fftconvolve(samples, response)[np.abs(response).argmax() :][: len(samples)]
-    return _within_range(heard * samples.std() / heard.std())
+    response, usual = room_response(), spread(samples)
+    delay = np.abs(response).argmax()
+    heard = in_stretches(
+        lambda part: fftconvolve(part, response)[delay:][: len(part)], samples, len(response)
+    )
+    own = spread(heard)
+    heard *= usual
+    heard /= own
+    return _within_range(heard)
 
 
 def level(samples: np.ndarray) -> np.ndarray:
@@ -79,5 +106,6 @@ def _like(original: np.ndarray, changed: np.ndarray, rate: int) -> np.ndarray:
 
 
 def _within_range(samples: np.ndarray) -> np.ndarray:
-    """Turned down as a whole if need be, since clipping would be a second change."""
-    return (samples / max(1.0, np.abs(samples).max())).astype(np.float32)
+    """Turned down as a whole and in place if need be, since clipping would be a second change."""
+    samples /= max(1.0, peak(samples))
+    return samples.astype(np.float32, copy=False)

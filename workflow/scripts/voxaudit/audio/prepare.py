@@ -1,6 +1,5 @@
 """From a shard's sources to its store: cut, 16 kHz mono, cleaned."""
 
-import hashlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from voxaudit.audio.clean import clean
-from voxaudit.audio.decode import DECODE_UP_TO_SECONDS, decode, resample, usable_signal
+from voxaudit.audio.decode import DECODE_UP_TO_SECONDS
+from voxaudit.audio.kept import usable_audio
 from voxaudit.audio.source import BadAudio, Source
 from voxaudit.audio.store import SAMPLE_TYPE
 from voxaudit.progress import progress
@@ -28,20 +28,19 @@ def prepare(
 
     A `change` comes before the cleaning, as it would in a clinic.
     """
-    frames, header = decode(source)
-    kept, warnings = usable_signal(frames, header.rate, source.intervals)
-    del frames
+    samples, (header, power, digest, warnings) = usable_audio(source)
     checked = header.frames <= DECODE_UP_TO_SECONDS * header.rate
     conditions = {
         "sample_rate": header.rate,
         "channels": header.channels,
         "codec": header.codec,
-        "level_db": round(10 * float(np.log10(np.mean(np.square(kept), dtype=np.float64))), 2),
-        "digest": hashlib.sha256(kept.data).hexdigest()[:16],
+        "level_db": round(10 * float(np.log10(power)), 2),
+        "digest": digest,
         "late_warnings": "" if checked else "; ".join(warnings),
     }
-    samples = resample(kept, header.rate)
-    return clean(change(samples) if change else samples, settings), conditions
+    if change:
+        samples = change(samples)
+    return clean(samples, settings, overwrite=True), conditions
 
 
 def write_store(
@@ -63,4 +62,5 @@ def write_store(
             stream.write(np.ascontiguousarray(samples, dtype=SAMPLE_TYPE).data)
             place = {"start": start, "samples": len(samples)}
             rows.append({"recording": recording, **place, **conditions})
+            del samples  # or two long recordings would be held at once
     return pd.DataFrame(rows, columns=INDEX_COLUMNS)

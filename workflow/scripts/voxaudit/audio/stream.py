@@ -1,9 +1,10 @@
 """A file's samples, decoded by FFmpeg to the end of its stream."""
 
+import math
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from types import SimpleNamespace
@@ -14,6 +15,7 @@ import numpy as np
 import soundfile
 
 from voxaudit.audio import containers
+from voxaudit.audio.gaps import with_gaps
 from voxaudit.audio.source import BadAudio, Source
 
 # By FFmpeg's name. It reads many more, among them playlists, which would open other files.
@@ -26,12 +28,12 @@ ONLY_THIS_FILE = {"format_whitelist": ",".join(CONTAINERS), "protocol_whitelist"
 CODEC_NAMES = {
     **{"pcm_s16le": "PCM_16", "pcm_s24le": "PCM_24", "pcm_s32le": "PCM_32", "pcm_f32le": "FLOAT"},
     **{"pcm_f64le": "DOUBLE", "pcm_mulaw": "ULAW", "pcm_alaw": "ALAW", "mp3": "MPEG_LAYER_III"},
+    "pcm_s64le": "PCM_64",
 }
 MAX_HOURS = 4
 MAX_SAMPLES = MAX_HOURS * 3600 * 48_000 * 2  # over all channels
 MAX_UNPACKED_BYTES = 4_000_000_000  # of a zip's member; a WAV file can hold little more
 BLOCK = 1 << 16
-GAP_SECONDS = 0.1
 PADDING_BYTES = 1024  # an encoder or tagger may leave this much at the end
 
 Blocks = Iterator[tuple[int, np.ndarray]]  # the sample rate, and float32 frames × channels
@@ -46,11 +48,38 @@ class Header:
     warnings: tuple[str, ...] = ()
 
 
-def read_stream(source: Source, keep_seconds: float) -> tuple[np.ndarray | None, Header]:
-    """Float32 frames × channels, or None for a recording of over `keep_seconds`.
+def read_stream(
+    source: Source, keep_seconds: float = math.inf, keep_samples: float = math.inf
+) -> tuple[np.ndarray | None, Header]:
+    """Float32 frames × channels, or None for a recording that is past either limit.
 
     Such a recording is still decoded to count its frames, unless its header counts them exactly.
     """
+
+    def fits(header: Header) -> bool:
+        return header.frames <= min(keep_seconds * header.rate, keep_samples / header.channels)
+
+    with closing(_decoded(source)) as parts:
+        if (header := next(parts)[0]).frames and not fits(header):
+            return None, header
+        samples = bytearray()  # it grows in place, so the audio is never held twice
+        for header, block in parts:
+            if fits(header):
+                samples += block.tobytes()
+    if not fits(header):
+        return None, header
+    return np.frombuffer(samples, np.float32).reshape(-1, header.channels), header
+
+
+def read_blocks(source: Source) -> Iterator[np.ndarray]:
+    """Float32 frames × channels, a few seconds at a time."""
+    return (block for _, block in _decoded(source) if len(block))
+
+
+def _decoded(source: Source) -> Generator[tuple[Header, np.ndarray], None, None]:
+    """Each block, with the header so far. The first is what the file states, and the last has every
+    warning. Those two have no samples."""
+    nothing = np.empty(0, np.float32)
     with _open(source) as (stream, size):
         kind = _kind(stream)
         declared = containers.declared(stream, size, kind)
@@ -63,15 +92,13 @@ def read_stream(source: Source, keep_seconds: float) -> tuple[np.ndarray | None,
             else _ffmpeg(stream, kind, declared.to_the_end, seekable, warnings)
         ) as (header, blocks):
             _require_within_limits(header)
-            if (stated := header.frames) > keep_seconds * header.rate:
-                return None, replace(header, warnings=tuple(warnings))
-            samples, count = bytearray(), 0  # it grows in place, so the audio is never held twice
+            stated, count = header.frames, 0
+            yield replace(header, warnings=tuple(warnings)), nothing
             for rate, block in blocks:
                 count += len(block)
                 header = Header(rate, count, block.shape[1], header.codec)
                 _require_within_limits(header)
-                if count <= keep_seconds * rate:
-                    samples += block.tobytes()
+                yield header, block
 
     promised = max(stated, declared.seconds * header.rate)
     if count < promised:
@@ -80,10 +107,7 @@ def read_stream(source: Source, keep_seconds: float) -> tuple[np.ndarray | None,
         )
     if count == 0:
         raise BadAudio("empty: the file holds no samples")
-    header = replace(header, warnings=tuple(dict.fromkeys(warnings)))
-    if count > keep_seconds * header.rate:
-        return None, header
-    return np.frombuffer(samples, np.float32).reshape(-1, header.channels), header
+    yield replace(header, warnings=tuple(dict.fromkeys(warnings))), nothing
 
 
 @contextmanager
@@ -97,9 +121,8 @@ def _ffmpeg(
             raise BadAudio(f"not audio: this {kind} file has no sound track")
         if len(tracks) > 1:
             warnings.append("several audio tracks: only the first is read")
-        blocks = _joined(_frames(container, kind, warnings), warnings)
-        header = _stated_header(tracks[0], kind, to_the_end)
-        yield header, ((block.sample_rate, _floats(block)) for block in blocks)
+        blocks = _joined(_frames(container, kind, warnings), kind, warnings)
+        yield _stated_header(tracks[0], kind, to_the_end), blocks
 
 
 @contextmanager
@@ -135,50 +158,63 @@ def _require_within_limits(header: Header) -> None:
 
 def _frames(container: Any, kind: str, warnings: list[str]) -> Iterator[av.AudioFrame]:
     """A stream goes on after a bad packet, as a player would, unless it is lossless."""
-    stream, failed, lost = container.streams.audio[0], False, 0
+    stream, failed, lost, tags = container.streams.audio[0], False, 0, 0
     stream.codec_context.options = {"err_detect": "crccheck+explode"} if kind == "FLAC" else {}
     for packet in container.demux(stream):
         try:
             frames = stream.codec_context.decode(packet)
         except av.FFmpegError as error:
             if bytes(packet).startswith(containers.TAGS):  # at the end, or where files were joined
+                tags += packet.duration or 0  # FFmpeg gives them a frame's time, which is no gap
                 continue
             if kind == "FLAC":
                 raise BadAudio("truncated or damaged: a part of it does not decode") from error
             frames, failed = [], True
         if frames and failed:
-            warnings.append("damaged: a part of it does not decode, and is left out")
+            warnings.append("damaged: a part of it does not decode")
         failed, lost = (False, 0) if frames else (failed, lost + packet.size)
-        yield from frames
+        for frame in frames:
+            if tags and frame.pts is not None:
+                frame.pts -= tags
+            yield frame
     if failed and kind in ("AAC", "AMR"):
         raise BadAudio("truncated: the stream breaks off inside a packet")
     if lost > PADDING_BYTES:
         warnings.append("damaged: its end does not decode, and is left out")
 
 
-def _joined(frames: Iterator[av.AudioFrame], warnings: list[str]) -> Iterator[av.AudioFrame]:
-    """Frames joined, since converting one costs more than decoding it."""
-    queue, due = av.AudioFifo(), None
-    for frame in frames:
-        time, frame.pts = frame.time, None
-        # FFmpeg passes over a damaged page or cluster, which shows only in the times.
-        if time is not None:
-            if due is not None and time > due + GAP_SECONDS:
-                warnings.append("gaps: stretches of it are missing or damaged, and are left out")
-            due = time + frame.samples / frame.sample_rate
+def _joined(frames: Iterator[av.AudioFrame], kind: str, warnings: list[str]) -> Blocks:
+    """Frames joined, since converting one costs more than decoding it. A gap becomes silence."""
+    queue, filled = av.AudioFifo(), 0.0
+    # A WAV has no times but those that FFmpeg estimates.
+    for missing, frame in ((0, each) for each in frames) if kind == "WAV" else with_gaps(frames):
+        rate, frame.pts = frame.sample_rate, None
+        if missing and kind == "FLAC":
+            raise BadAudio("truncated or damaged: a part of it is missing")
+        if missing and (block := queue.read()):
+            yield rate, _floats(block)
+        for start in range(0, missing, BLOCK):
+            yield rate, np.zeros((min(BLOCK, missing - start), frame.layout.nb_channels), "f4")
+        filled += missing / rate
         try:
             queue.write(frame)
         except ValueError as error:
             raise BadAudio("mixed: its sample rate or channels change midway; export it") from error
         if block := queue.read(BLOCK):
-            yield block
+            yield rate, _floats(block)
     if block := queue.read():
-        yield block
+        yield block.sample_rate, _floats(block)
+    if filled:
+        warnings.append(f"gaps: {filled:.2f} s of it are missing, and count as silence")
 
 
 def _floats(frame: av.AudioFrame) -> np.ndarray:
     """Frames × channels, with full scale at ±1."""
-    values = frame.to_ndarray()
+    if frame.format.name == "s64":  # PyAV makes no array of these
+        count = frame.samples * frame.layout.nb_channels
+        values: np.ndarray = np.frombuffer(frame.planes[0], np.int64, count)
+    else:
+        values = frame.to_ndarray()
     values = values.T if frame.format.is_planar else values.reshape(frame.samples, -1)
     if values.dtype.kind == "f":
         return values.astype(np.float32, copy=False)

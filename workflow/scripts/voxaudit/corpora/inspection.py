@@ -91,7 +91,7 @@ def inspect(source: Source) -> Findings:
         findings.seconds = sum(stop - start for start, stop in ranges) / header.rate
         decode.require_length(findings.seconds)
         if frames is not None:
-            findings.warnings += decode.usable_signal(frames, header.rate, source.intervals)[1]
+            findings.warnings += decode.checked_warnings(frames, header.rate, source.intervals)
         findings.digest = _content_digest(source)
     except BadAudio as fault:
         findings.error = str(fault)

@@ -1,8 +1,12 @@
 """The 88 eGeMAPS v02 functionals, from openSMILE."""
 
+import math
+
 import numpy as np
 import opensmile
+import pandas as pd
 
+from voxaudit.audio.stretches import STRETCH, peak
 from voxaudit.errors import InputError
 from voxaudit.features.extractor import SAMPLE_RATE, Extractor, checked
 
@@ -10,6 +14,9 @@ from voxaudit.features.extractor import SAMPLE_RATE, Extractor, checked
 STEP = 1 / 32768
 # Its longest analysis frame is 60 ms, and it fills shorter input with NaN.
 SHORTEST = SAMPLE_RATE // 10
+# openSMILE holds every frame until the end, which takes over a gigabyte an hour.
+WHOLE = 3 * STRETCH
+LEVEL = "equivalentSoundLevel_dBp"
 
 
 def column_names() -> list[str]:
@@ -20,7 +27,11 @@ def load() -> Extractor:
     smile = _smile()
 
     def extract(samples: np.ndarray) -> dict[str, np.ndarray]:
-        return {"all": smile.process_signal(_fit_16_bits(samples), SAMPLE_RATE).to_numpy()[0]}
+        count = 1 if len(samples) <= WHOLE else math.ceil(len(samples) / STRETCH)
+        scale = _scale(samples)
+        windows = (np.minimum(part / scale, 1 - STEP) for part in np.array_split(samples, count))
+        rows = pd.concat([smile.process_signal(window, SAMPLE_RATE) for window in windows])
+        return {"all": rows.to_numpy()[0] if count == 1 else _pooled(rows)}
 
     return checked("eGeMAPS", extract, shortest=SHORTEST)
 
@@ -29,16 +40,27 @@ def _smile() -> opensmile.Smile:
     return opensmile.Smile(opensmile.FeatureSet.eGeMAPSv02, opensmile.FeatureLevel.Functionals)
 
 
-def _fit_16_bits(samples: np.ndarray) -> np.ndarray:
-    """Keep the samples from wrapping round, or from vanishing, in openSMILE's cast.
+def _pooled(windows: pd.DataFrame) -> np.ndarray:
+    """Equal windows' mean. What is measured on the voice counts by each window's voiced time,
+    since openSMILE gives 0 for a window with none."""
+    pooled = windows.mean()
+    voiced = windows["VoicedSegmentsPerSec"] * windows["MeanVoicedSegmentLengthSec"]
+    if voiced.any():
+        of_voice = windows.filter(regex="(?<!UV)(?<!UV0-500)(?<!UV500-1500)_sma3nz|VoicedSegmentL")
+        pooled[of_voice.columns] = np.average(of_voice, axis=0, weights=voiced)
+    pooled[LEVEL] = 10 * np.log10((10 ** (windows[LEVEL] / 10)).mean())
+    return pooled.to_numpy()
+
+
+def _scale(samples: np.ndarray) -> float:
+    """The divisor that keeps the samples from wrapping round in openSMILE's cast.
 
     A recording that passes ±1 is turned down as a whole, since clipping would change its
     spectrum. +1.0 itself is one step too high for 16 bits.
     """
-    peak = float(np.abs(samples).max())
-    if peak < STEP:
+    if (highest := float(peak(samples))) < STEP:
         raise InputError(
-            f"eGeMAPS works at 16 bits, where a recording whose peak is {peak:.3g} is silent; "
-            "set `normalise: true` or leave the recording out."
+            f"eGeMAPS works at 16 bits, where a recording whose peak is {highest:.3g} is "
+            "silent; set `normalise: true` or leave the recording out."
         )
-    return np.minimum(samples / max(peak, 1), 1 - STEP)
+    return max(highest, 1)

@@ -3,11 +3,13 @@
 import librosa
 import numpy as np
 
+from voxaudit.audio.stretches import stretches
 from voxaudit.features.extractor import SAMPLE_RATE, Extractor, checked
 
 COEFFICIENTS = 40
 WINDOW = 2048
 HOP = 512
+RANGE_DB = 80.0  # librosa's default
 
 
 def column_names() -> list[str]:
@@ -19,7 +21,16 @@ def load() -> Extractor:
 
 
 def _extract(samples: np.ndarray) -> dict[str, np.ndarray]:
-    frames = librosa.feature.mfcc(
-        y=samples, sr=SAMPLE_RATE, n_mfcc=COEFFICIENTS, n_fft=WINDOW, hop_length=HOP
+    levels = []
+    for wide, own in stretches(len(samples), WINDOW):
+        mel = librosa.feature.melspectrogram(
+            y=samples[wide], sr=SAMPLE_RATE, n_fft=WINDOW, hop_length=HOP
+        )
+        is_last = wide.start + own.stop >= len(samples)  # it also has the frame centred on the end
+        mel = mel[:, own.start // HOP : None if is_last else own.stop // HOP]
+        levels.append(librosa.power_to_db(mel, top_db=None))
+    floor = max(level.max() for level in levels) - RANGE_DB
+    frames = np.hstack(
+        [librosa.feature.mfcc(S=np.maximum(level, floor), n_mfcc=COEFFICIENTS) for level in levels]
     )
     return {"all": frames.mean(axis=1, dtype=np.float64)}

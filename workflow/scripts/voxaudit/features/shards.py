@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from voxaudit.audio.stretches import STRETCH
 from voxaudit.errors import InputError
 from voxaudit.features.extractor import Extractor
 from voxaudit.progress import progress
@@ -24,7 +25,7 @@ def write_shard(
     """Write an npz with the recordings' IDs and a recordings × values matrix for each layer."""
     layers: dict[str, np.ndarray] = {}
     each = getattr(extract, "each", partial(map, extract))
-    extracted = each(np.array(audio[recording]) for recording in audio)
+    extracted = each(_in_memory(audio[recording]) for recording in audio)
     for row, recording in enumerate(progress(list(audio), title)):
         try:
             vectors = next(extracted)
@@ -42,6 +43,11 @@ def write_shard(
         precision=np.array(precision),
         **layers,
     )
+
+
+def _in_memory(samples: np.ndarray) -> np.ndarray:
+    """An extractor's own copy. A long recording stays read-only, or it would be held twice."""
+    return np.array(samples) if len(samples) <= STRETCH else np.asarray(samples)
 
 
 def join_shards(shards: Iterable[str | Path], layer: str) -> pd.DataFrame:

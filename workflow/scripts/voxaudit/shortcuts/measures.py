@@ -1,12 +1,13 @@
 """What a recording holds apart from the participant's speech: its pauses and its interviewer."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from scipy.ndimage import binary_erosion
 
-from voxaudit.audio.decode import decode, kept_signal, resample
+from voxaudit.audio.kept import kept_audio
 from voxaudit.audio.source import SAMPLE_RATE, Source
 from voxaudit.progress import progress
 
@@ -16,6 +17,7 @@ BAND_EDGES = np.unique(np.geomspace(1, FRAME // 2, 28).astype(int))[:-1]
 PAUSE_BELOW_DB = 20
 PAUSE_MARGIN_FRAMES = 2  # kept clear of speech on both sides, for onsets and echo
 MIN_SECONDS = 0.25
+FRAMES_AT_ONCE = 10_000
 
 
 def measure_each(sources: Mapping[str, Source], audio: Mapping[str, np.ndarray]) -> pd.DataFrame:
@@ -28,15 +30,13 @@ def side_measures(source: Source, stored: np.ndarray) -> dict[str, float]:
 
     Pauses are found before cleaning, and the same frames are read from the `stored` audio.
     """
-    frames, header = decode(source)
-    raw = _frames(resample(kept_signal(frames, header.rate, source.intervals), header.rate))
-    pauses = pause_frames(raw)
-    probes = {
-        "pauses_raw": spectrum(raw[pauses]),
-        "pauses_clean": spectrum(_frames(stored)[pauses]),
-    }
+    raw = _frames(kept_audio(source))
+    pauses = np.flatnonzero(pause_frames(raw))
+    probes = {"pauses_raw": spectrum(raw, pauses)}
+    del raw
+    probes["pauses_clean"] = spectrum(_frames(stored), pauses)
     if source.interviewer:
-        other = _frames(resample(kept_signal(frames, header.rate, source.interviewer), header.rate))
+        other = _frames(kept_audio(replace(source, intervals=source.interviewer)))
         if len(voice := spectrum(other)):
             amounts = np.log([len(other), len(source.interviewer)])
             probes["interviewer"] = np.concatenate([voice, amounts])
@@ -45,17 +45,24 @@ def side_measures(source: Source, stored: np.ndarray) -> dict[str, float]:
 
 def pause_frames(frames: np.ndarray) -> np.ndarray:
     """Frames at least 20 dB under the loud ones (the 95th percentile), and clear of speech."""
-    power = frames.var(axis=1)
+    power = np.concatenate([frames[part].var(axis=1) for part in _lots(np.arange(len(frames)))])
     quiet = power < np.percentile(power, 95) / 10 ** (PAUSE_BELOW_DB / 10)
     return binary_erosion(quiet, iterations=PAUSE_MARGIN_FRAMES, border_value=1)
 
 
-def spectrum(frames: np.ndarray) -> np.ndarray:
+def spectrum(frames: np.ndarray, chosen: np.ndarray | None = None) -> np.ndarray:
     """The median level in each band, in dB, which says nothing of how many frames there are."""
-    if len(frames) * FRAME_SECONDS < MIN_SECONDS:
+    chosen = np.arange(len(frames)) if chosen is None else chosen
+    if len(chosen) * FRAME_SECONDS < MIN_SECONDS:
         return np.empty(0)
-    power = np.abs(np.fft.rfft(frames * np.hanning(FRAME).astype(np.float32))) ** 2
-    return 10 * np.log10(np.median(np.add.reduceat(power, BAND_EDGES, axis=1), axis=0) + 1e-12)
+    window = np.hanning(FRAME).astype(np.float32)
+    powers = (np.abs(np.fft.rfft(frames[part] * window)) ** 2 for part in _lots(chosen))
+    bands = np.concatenate([np.add.reduceat(power, BAND_EDGES, axis=1) for power in powers])
+    return 10 * np.log10(np.median(bands, axis=0) + 1e-12)
+
+
+def _lots(numbers: np.ndarray) -> list[np.ndarray]:
+    return np.array_split(numbers, len(numbers) // FRAMES_AT_ONCE + 1)
 
 
 def _frames(samples: np.ndarray) -> np.ndarray:
