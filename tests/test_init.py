@@ -84,6 +84,23 @@ def test_the_users_text_stays_text(ill):
     assert values == {"well", ill} - {"null"}
 
 
+def test_a_redcap_export_with_coded_sex_and_three_diagnoses():
+    rows = ["record_id,redcap_repeat_instrument,redcap_repeat_instance,sex,dx,sample"]
+    for i, label in enumerate(["HC", "PD", "MSA"] * 4):
+        rows += [f"p{i},,,{1 + i % 2},{label},", f"p{i},voice,1,,,v{i}"]
+    Path("data/export.csv").write_text("\n".join(rows))
+    said = "".join(init(Path("data")))
+    assert "with `negative` who is a control" in said and "the codes of 'sex'" in said
+    config = Path("config/config.yaml")
+    text = config.read_text().replace("# female: CODE", "female: 2")
+    text = text.replace("# male: CODE", "male: 1").replace("# negative: [HC]", "negative: [HC]")
+    config.write_text(text)
+    table = read("positive: [PD]").recordings
+    assert table[["recording", "speaker", "gender", "dx"]].to_numpy().tolist() == [
+        [f"v{i}", f"p{i}", ["male", "female"][i % 2], i % 3] for i in range(12) if i % 3 < 2
+    ]
+
+
 def test_what_cannot_be_found_is_left_to_the_user():
     Path("m.csv").write_text("id,smoker,ill\na,1,0\nb,0,1\nc,0,1\n")
     assert "name the `label`" in (said := "".join(init(Path("m.csv"))))

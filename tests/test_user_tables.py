@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from voxaudit.errors import InputError
 from voxaudit.tables import read_table, write_table
 from voxaudit.tables.groups import as_groups
+from voxaudit.tables.missing import is_missing_code
 from voxaudit.tables.users import parse_gender, parse_label, parse_number, read_user_table
 
 CLEAN = {"path": ["a.wav", "b, c.wav"], "id": ["007", "NA"]}
@@ -70,6 +71,10 @@ def test_cells_parse_as_people_type_them():
         *(1, 0, 1, 0, 1, 1, 0)
     ]
     assert [parse_gender(t) for t in ("F", "Female", "m", "")] == ["female", "female", "male", None]
+    assert {parse_gender(t) for t in ("female.", "F*", "fe male", "Women")} == {"female"}
+    assert [parse_label(t) for t in ("Yes.", "no;", "1.")] == [1, 0, 1]
+    with pytest.raises(ValueError, match="slip for female"):
+        parse_gender("femal")
     assert parse_number("65,5") == parse_number("65.5") == 65.5
     for parse, text in [(parse_label, "2"), (parse_gender, "1"), (parse_number, "inf")]:
         with pytest.raises(ValueError, match=text):
@@ -97,10 +102,49 @@ def test_a_spreadsheet_runs_no_text_of_ours(tmp_path):
         ("10 1,5 1.5 2.0 2", ["1,5", "2", "10"]),
         ("007 7 None north North", ["007", "7", "None", "north"]),
         ("S M L", ["L", "M", "S"]),
+        ("female. F male, 'M'", ["female", "male"]),
+        ("north. North North St.Mary st_mary St-Mary;", ["North", "St.Mary"]),
+        ("A A- A+ <65 >65 65+", ["65+", "<65", ">65", "A", "A+", "A-"]),
+        ("snr-5 snr5 snr_5 1-11 11-1 .5 5 5.", [".5", "5", "1-11", "11-1", "snr-5", "snr5"]),
     ],
 )
 def test_spellings_of_one_value_are_one_group(cells, groups):
     assert list(as_groups(pd.Series(cells.split())).cat.categories) == groups
+
+
+WEIGHTS = " ".join(map(str, range(45, 130)))
+
+
+@pytest.mark.parametrize(
+    ("name", "honest", "codes"),
+    [
+        ("weight", "45 77 88 99", "-99 999 -1 999.0 999,9 #NULL! #DIV/0! . .a refused UNK"),
+        ("weight", WEIGHTS, "-9 -8 9999"),
+        ("weight", "40 99", ""),
+        ("age", "18 22 25 77 99", "-1"),
+        ("mmse", "0 9 22 30", "-1 −99 77 88 99"),
+        ("mmse_change", "-1 0 1 2 9", ""),
+        ("change", "-9 -3 -1 0 4", "-99"),
+        ("level", "-99 -60 -30", "-999"),
+        ("spo2", "97 98 99", ""),
+        ("spo2", "90 91 92 93 94 95 96 97 98 89 88" + " 99" * 40, ""),
+        ("f1", "450 666 777 999 1200", "-999 99999"),
+        ("x", WEIGHTS.replace("99", ""), "99 " * 20),
+        ("smoker", "0 1", "9 8"),
+        ("side", "-1 1", ""),
+        ("visit", "1 2 3 7 9", ""),
+        ("smoker", "yes no unknown none", "-99 999 #NULL! missing ?"),
+        ("empty", "", "-99 999"),
+    ],
+)
+def test_codes_are_told_from_honest_values(name, honest, codes):
+    cells = pd.Series([*honest.split(), *codes.split()], name=name, dtype=str)
+    assert list(cells[is_missing_code(cells)]) == codes.split()
+
+
+def test_one_persons_many_rows_are_no_pile():
+    cells = pd.Series([*WEIGHTS.split(), *["99"] * 30], name="weight")
+    assert not is_missing_code(cells, speakers=cells).any()
 
 
 CELL = st.text("07eNA ,;\t\"'=é$", min_size=1, max_size=6).map(str.strip).filter(bool)

@@ -116,6 +116,7 @@ def test_the_config_says_who_is_a_patient(tmp_path, cells, keys, labels):
         ("PD HC", {"positive": ["PwPD"]}, "`positive` fits no row"),
         ("PD HC", {"positive": ["PD"], "negative": ["CN"]}, "`negative` fits no row"),
         ("3 12", {"positive": {"at_least": 10}, "negative": {"under": 13}}, "both take '12'"),
+        ("PD MCI HC", {"positive": ["PD"]}, "'MCI' (1), 'HC' (1). Say with `negative` which"),
         ("1 0", {"where": {"label": 3}}, "`where` keeps no row"),
     ],
 )
@@ -133,11 +134,11 @@ def test_a_missing_label_is_no_control(tmp_path, positive):
     assert len(said(corpus, "error")) == 2
 
 
-def test_a_misspelt_patient_is_no_control_in_silence(tmp_path):
-    corpus = with_columns(tmp_path, {"positive": ["PD", "MSA"]}, Label=["PD", "P.D.", "HC"])
-    absent, controls = said(corpus, "warning")
+def test_a_patient_with_stray_stops_is_a_patient(tmp_path):
+    corpus = with_columns(tmp_path, {"positive": ["PD", "MSA"]}, Label=["PD", "P.D.", "HC", "hc."])
+    assert list(by_recording(corpus, "Label").values()) == [1, 1, 0, 0]
+    (absent,) = said(corpus, "warning")
     assert "no row has ('MSA')" in absent
-    assert "'P.D.' (1), 'HC' (1) all count as controls" in controls
 
 
 def test_a_row_that_the_label_leaves_out_need_not_be_sound(tmp_path):
@@ -188,25 +189,26 @@ def test_a_row_with_no_path_can_be_excluded(tmp_path):
 def test_a_table_as_people_type_it(tmp_path):
     corpus = with_columns(
         tmp_path,
-        speaker=["P01", "p01", "7", "7.0", "#N/A", "#N/A"],
+        speaker=["P01", "p01", "7", "7.0", "NA", "999"],
         gender=["M", "H"] * 3,
         age=["65+", ">89", "999", "-1", "50", ""],
         site=["St Mary", "St  Mary", "St\u00a0Mary"] * 2,
     )
     table = corpus.recordings
-    assert list(table["speaker"]) == ["P01", "p01", "7", "7.0", "#N/A", "#N/A"]
+    assert list(table["speaker"]) == ["P01", "p01", "7", "7.0", "NA", "999"]
     assert list(table["age"].fillna(0)) == [0, 0, 0, 0, 50, 0]
     assert (set(table["gender"]), set(table["site"])) == ({"m", "h"}, {"St Mary"})
-    wanted = ["in 4 of the rows", "M is ambiguous beside H", "'P01' and 'p01'", "'7' and '7.0'"]
-    warnings = said(corpus, "warning")[:5]
-    assert all(map(str.__contains__, warnings, [*wanted, "error value"])), warnings
+    wanted = ["2 in `age` (-1, 999)", "M is ambiguous beside H", "'P01' and 'p01'"]
+    wanted += ["'7' and '7.0'", "no number of years in 2 of the rows"]
+    warnings = said(corpus, "warning")
+    assert list(map(str.__contains__, warnings, wanted)) == [True] * 5, warnings
 
 
 @pytest.mark.parametrize(
     ("columns", "warning"),
     [
         ({"speaker": "aaaabcd"}, "one speaker has 4 of the 7 recordings"),
-        ({"site": ["St Mary", "St. Mary", "north"]}, "'St Mary' and 'St. Mary'"),
+        ({"site": ["site 1", "site 01", "north"]}, "'site 1' and 'site 01'"),
         ({"Sex": "12"}, "`sex` holds codes with no key"),
         ({"speaker": ["1-11", "11-1", "P1", "P10"], "Sex": "MFMF"}, None),
     ],
@@ -214,6 +216,88 @@ def test_a_table_as_people_type_it(tmp_path):
 def test_what_is_doubtful_is_warned_of(tmp_path, columns, warning):
     found = said(with_columns(tmp_path, **columns), "warning")
     assert [warning in each for each in found] == [True] * bool(warning)
+
+
+def test_a_coded_score_makes_no_patient_and_no_control(tmp_path):
+    cells = ["12", "28", "-99", "99", "#NULL!", "-1"]
+    corpus = with_columns(tmp_path, {"positive": {"under": 24}}, Label=cells)
+    assert by_recording(corpus, "Label") == {"r0": 1, "r1": 0}
+    assert [error.partition("the label is missing ")[2] for error in said(corpus, "error")] == [
+        f"({cell!r})" for cell in cells[2:]
+    ]
+
+
+def test_codes_are_missing_in_every_column_and_fit_no_range(tmp_path):
+    corpus = with_columns(
+        tmp_path,
+        {"where": {"mmse": {"under": 24}}},
+        mmse=["-99", "20", "21", "22"],
+        weight=["70", "99", "999", "61"],
+        gender=["f", "female.", "-99", "M"],
+    )
+    assert corpus.recordings[["weight", "gender"]].fillna("").to_numpy().tolist() == [
+        *(["99", "female"], ["", ""], ["61", "male"])
+    ]
+    assert "1 in `weight` (999), 1 in `gender` (-99)" in said(corpus, "warning")[0]
+
+
+@pytest.mark.parametrize("name", ["Sex", "gender"])
+def test_coded_genders_take_a_key(tmp_path, name):
+    corpus = with_columns(tmp_path, {"female": 2, "male": [1]}, **{name: ["1", "2.0", "3", "99"]})
+    assert list(corpus.recordings["gender"].fillna("")) == ["male", "female", "code 3", ""]
+
+
+def test_a_failed_formula_is_no_speaker(tmp_path):
+    corpus = with_columns(tmp_path, speaker=["a", "#N/A", "#N/A", "-99"])
+    assert list(corpus.sources) == ["r0"]
+    assert "'#N/A' is a code for a missing value" in said(corpus, "error")[0]
+
+
+def test_a_participant_id_is_the_speaker(tmp_path):
+    add_audio(tmp_path, "a.wav", "b.wav", "c.wav")
+    text = "path,Participant ID,Label\na.wav,p,1\nb.wav,p,1\nc.wav,q,0\n"
+    corpus = read(tmp_path, text, where={"participant id": ["p", "q"]})
+    assert list(corpus.recordings["speaker"]) == ["p", "p", "q"]
+    assert (said(corpus, "warning"), "participant id" in corpus.recordings) == ([], False)
+    public, _ = public_config({"audit": settings(where={"Participant ID": ["p17"]})}, {})
+    assert "p17" not in str(public)
+
+
+def test_one_clash_can_be_left_out_but_ids_that_restart_at_each_site_cannot(tmp_path):
+    speakers, sites = list("aabbccdd"), ["north", "south"] * 4
+    one = with_columns(tmp_path, speaker=speakers, site=sites, age=["30", "70", *["50"] * 6])
+    assert list(one.recordings["speaker"]) == speakers[2:]
+    assert is_acceptable(6, one.problems, exclude=True)
+    many = with_columns(tmp_path, speaker=speakers, site=sites, age=[*["30", "70"] * 3, "50", "50"])
+    assert not is_acceptable(8, many.problems, exclude=True)
+    assert "by joining `site` to it" in said(many, "error")[0]
+
+
+REDCAP = """\
+record_id,redcap_event_name,redcap_repeat_instrument,redcap_repeat_instance,age,sex,Label,mmse,file,snr
+1,base,,,61,2,1,22,,
+1,base,voice,1,,,,,a.wav,30
+1,base,voice,2,,,,,b.wav,
+1,later,,,,,,19,,
+1,later,voice,1,,,,,c.wav,25
+2,base,,,70,1,0,29,,
+2,later,,,,,,,,
+2,later,voice,1,,,,,d.wav,20
+3,base,,,55,1,0,30,,
+"""
+
+
+def test_a_redcap_export_gives_each_recording_its_persons_and_its_events_fields(tmp_path):
+    add_audio(tmp_path, "a.wav", "b.wav", "c.wav", "d.wav")
+    corpus = read(tmp_path, REDCAP, columns={"path": "file"}, female=2, male=1)
+    columns = ["recording", "speaker", "age", "gender", "Label", "mmse", "snr"]
+    assert corpus.recordings[columns].to_numpy().tolist() == [
+        ["a", "1", 61, "female", 1, "22", "30"],
+        ["b", "1", 61, "female", 1, "22", ""],
+        ["c", "1", 61, "female", 1, "19", "25"],
+        ["d", "2", 70, "male", 0, "", "20"],
+    ]
+    assert said(corpus, "error") + said(corpus, "warning") == []
 
 
 def test_one_cause_is_one_message():

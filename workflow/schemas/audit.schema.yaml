@@ -51,7 +51,13 @@ properties:
       negative:
         description: >-
           Manifest, optional: the controls' values or range. Any third value is then left out and
-          counted. By default every other value is a control's.
+          counted. It is needed if the label has more than one other value.
+        anyOf: *values
+      female:
+        description: "Manifest, optional: the value of `gender` or `sex` that means a woman, such as `2`."
+        anyOf: *values
+      male:
+        description: "Manifest, optional: the value that means a man. Give it together with `female`."
         anyOf: *values
       where:
         description: >-

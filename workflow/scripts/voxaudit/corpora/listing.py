@@ -14,7 +14,9 @@ from voxaudit.corpora.files import AUDIO_SUFFIXES, files_under, manifest_audio
 from voxaudit.corpora.model import Problem
 from voxaudit.corpora.values import held, matches
 from voxaudit.errors import InputError
+from voxaudit.tables.headers import speaker_column
 from voxaudit.tables.people import gist, some
+from voxaudit.tables.redcap import flattened
 from voxaudit.tables.users import NoSuchHeader, column_name, place_of, read_user_table
 
 
@@ -39,8 +41,15 @@ def list_recordings(corpus: Mapping[str, Any]) -> Listing:
     place = place_of(table, source)
     if table.empty:
         raise InputError(f"{place}: no rows follow the header; add one for each recording.")
+    table, notes = flattened(table, [theirs.get(name, name) for name in ("path", "recording")])
+    if "speaker" not in theirs and "speaker" not in table:
+        unlabelled = table.drop(columns=column_name(corpus["label"]), errors="ignore")
+        if name := speaker_column(unlabelled, place):
+            theirs["speaker"] = name
+            notes.append(f"the column `{name}` is taken as `speaker`")
     table = table.assign(**{ours: table[name] for ours, name in theirs.items()})
     kept, problems = _selected(table, corpus.get("where", {}), place)
+    problems += [Problem("note", place, "", note) for note in notes]
 
     given = table.get("recording", pd.Series("", table.index))[kept]
     if "path" in table:

@@ -6,15 +6,15 @@ from typing import Any
 import pandas as pd
 
 from voxaudit.audio.source import Source
-from voxaudit.corpora.confounds import PLACES
+from voxaudit.corpora.cleaning import cleaned
 from voxaudit.corpora.listing import Listing, list_recordings
 from voxaudit.corpora.manifest_labels import read_labels
 from voxaudit.corpora.model import Corpus, Problem
 from voxaudit.errors import InputError
 from voxaudit.tables import people
-from voxaudit.tables.groups import as_groups, single_spaced
-from voxaudit.tables.people import Doubt
-from voxaudit.tables.users import NUMBER, column_name
+from voxaudit.tables.groups import single_spaced
+from voxaudit.tables.identity import find_clashes
+from voxaudit.tables.users import NUMBER, column_name, spelling
 
 NOT_A_LABEL = ("path", "recording", "speaker", "seconds", "age", "split")
 SPLITS = {
@@ -33,21 +33,30 @@ def read(settings: Mapping[str, Any]) -> Corpus:
     table, problems = listing.table, [*listing.problems, *_blank_speakers(listing)]
     for column in table.columns.difference(["recording", "speaker"]):
         table[column] = single_spaced(table[column])
-    doubts = _gender_from_sex(table, label) + _doubts(table)
+    spared = {"recording", "speaker", "split", label} - {"gender"}
+    table, doubts = cleaned(table, spared, corpus, listing.place)
+    listing.table = table
+    if "sex" in table and label != "sex" and not any(map(NUMBER.fullmatch, table["sex"])):
+        table["gender"] = table.get("gender", table["sex"])
+    if "age" in table:
+        doubts += people.age_doubts(table["age"])
     problems += [Problem("warning", listing.place, "", str(doubt)) for doubt in doubts]
     table["speaker"] = table.get("speaker", table["recording"]).replace("", None)
     table["speaker"] = table["speaker"].fillna(table["recording"])
 
+    typed = table.copy()
     if label != "gender":
         table[label], faults = read_labels(listing, corpus)
         problems += faults
+    problems += _parse_cells(listing, "speaker", people.parse_speaker)[1]
+    problems += _clashes(listing, typed[table[label].notna()], table[label])
     parsers: dict[str, Callable[[str], Any]] = {"age": people.parse_age, "split": _parse_split}
     if "gender" in table:
         parsers["gender"] = _gender_parser(table["gender"], is_label=label == "gender")
     for column in [name for name in parsers if name in table]:
         table[column], faults = _parse_cells(listing, column, parsers[column])
         problems += faults
-    problems += _without_a_file(listing, corpus) + _repeats(listing) + _contradictions(listing)
+    problems += _without_a_file(listing, corpus) + _repeats(listing) + _in_two_splits(listing)
 
     excluded = {problem.recording for problem in problems if problem.severity == "excluded"}
     sources = {
@@ -66,25 +75,24 @@ def read(settings: Mapping[str, Any]) -> Corpus:
     return Corpus(recordings, sources, problems)
 
 
-def _gender_from_sex(table: pd.DataFrame, label: str) -> list[Doubt]:
-    if "gender" in table or "sex" not in table or label == "sex":
-        return []
-    if any(map(NUMBER.fullmatch, table["sex"])):
-        return [Doubt("`sex` holds codes with no key, so it is no gender; write female and male")]
-    table["gender"] = table["sex"]
-    return []
-
-
-def _doubts(table: pd.DataFrame) -> list[Doubt]:
-    checks = {
-        "age": people.age_doubts,
-        "gender": people.gender_doubts,
-        "speaker": people.speaker_doubts,
-    }
-    found = [doubt for name in checks if name in table for doubt in checks[name](table[name])]
-    for name in filter(PLACES.fullmatch, table):
-        found += people.site_doubts(as_groups(table[name]))
-    return found
+def _clashes(listing: Listing, typed: pd.DataFrame, labels: pd.Series) -> list[Problem]:
+    clashes = find_clashes(typed, labels)
+    if clashes.systematic:  # leaving out those that show would keep those that happen not to
+        return [Problem("error", listing.place, "", clashes.message)]
+    remedy = "correct the cell, give each person their own ID, or add a `visit` or `date` column"
+    causes = typed["speaker"].map(clashes.causes).dropna()
+    return [
+        *(Problem("note", listing.place, "", note) for note in clashes.notes),
+        *(
+            Problem(
+                "error",
+                listing.at(row),
+                typed.at[row, "recording"],
+                f"one ID for two people: the speaker has {cause}; {remedy}",
+            )
+            for row, cause in causes.items()
+        ),
+    ]
 
 
 def _blank_speakers(listing: Listing) -> list[Problem]:
@@ -123,9 +131,9 @@ def _gender_parser(cells: pd.Series, *, is_label: bool) -> Callable[[str], Any]:
 
 
 def _parse_split(text: str) -> str:
-    if text.lower() not in SPLITS:
+    if spelling(text) not in SPLITS:
         raise ValueError(f"{text!r} is not train, dev or test")
-    return SPLITS[text.lower()]
+    return SPLITS[spelling(text)]
 
 
 def _without_a_file(listing: Listing, corpus: Mapping[str, Any]) -> list[Problem]:
@@ -159,22 +167,12 @@ def _repeats(listing: Listing) -> list[Problem]:
     ]
 
 
-def _contradictions(listing: Listing) -> list[Problem]:
+def _in_two_splits(listing: Listing) -> list[Problem]:
     table = listing.table
-
-    def varies_within_speaker(column: str) -> pd.Series:
-        if column not in table:
-            return table["recording"][:0]
-        return table["recording"][table.groupby("speaker")[column].transform("nunique") > 1]
-
-    at = listing.at
+    if "split" not in table:
+        return []
+    both = table["recording"][table.groupby("speaker")["split"].transform("nunique") > 1]
     return [
-        *(
-            Problem("error", at(row), name, "speaker in two splits: put each speaker in one")
-            for row, name in varies_within_speaker("split").items()
-        ),
-        *(
-            Problem("warning", at(row), name, "the speaker's rows give different genders")
-            for row, name in varies_within_speaker("gender").items()
-        ),
+        Problem("error", listing.at(row), name, "speaker in two splits: put each speaker in one")
+        for row, name in both.items()
     ]

@@ -2,31 +2,44 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from voxaudit.corpora.listing import Listing
 from voxaudit.corpora.model import Problem
-from voxaudit.corpora.values import distinct, held, matches, numbers
+from voxaudit.corpora.values import distinct, held, matches
 from voxaudit.errors import InputError
-from voxaudit.tables.users import MISSING, column_name, parse_label
+from voxaudit.tables.missing import is_missing_code
+from voxaudit.tables.people import Doubt
+from voxaudit.tables.users import MISSING, column_name, numbers, parse_label
+
+
+class Labels(NamedTuple):
+    labels: pd.Series  # missing for whoever is neither a patient nor a control
+    missing: pd.Series  # the rows among those whose cell says nothing
+    causes: dict[str, str]  # why a cell is unreadable, by its text
+    doubts: list[Doubt]
 
 
 def read_labels(listing: Listing, corpus: Mapping[str, Any]) -> tuple[pd.Series, list[Problem]]:
     """A row that gets no label gets an error or an exclusion."""
     cells = listing.table[column_name(corpus["label"])]
-    missing = cells.str.lower().isin(MISSING)
-    if "positive" in corpus:
-        labels, causes, problems = _by_config(cells, missing, corpus, listing.place)
-    else:
-        labels, causes, problems = *_as_typed(cells, missing, listing.place), []
+    read = by_values if "positive" in corpus else _as_typed
+    labels, missing, causes, doubts = read(cells, corpus, listing.place)
+    problems = [Problem("warning", listing.place, "", str(doubt)) for doubt in doubts]
+    if _is_scored(corpus):
+        ends = numbers(cells[labels.notna()]).agg(["min", "max"])
+        cause = "the label `{}` runs from {:g} to {:g}".format(cells.name, *ends)
+        problems.append(Problem("note", listing.place, "", cause))
     for row in labels.index[labels.isna()]:
         where = listing.at(row), listing.table.at[row, "recording"]
-        cause = "the label is missing" if missing[row] else causes.get(cells[row])
+        fault = causes.get(cells[row])
+        if missing[row]:
+            fault = "the label is missing" + f" ({cells[row]!r})" * bool(cells[row])
         problems.append(
-            Problem("error", *where, f"bad {cells.name}: {cause}")
-            if cause
+            Problem("error", *where, f"bad {cells.name}: {fault}")
+            if fault
             else Problem("excluded", *where, f"neither positive nor negative: {cells[row]!r}")
         )
     return labels, problems
@@ -35,12 +48,16 @@ def read_labels(listing: Listing, corpus: Mapping[str, Any]) -> tuple[pd.Series,
 def is_plain(cells: pd.Series) -> bool:
     """Whether a column is 0/1, yes/no or true/false, and so needs no `positive`."""
     with suppress(ValueError):
-        return len(cells[~cells.str.lower().isin(MISSING)].map(parse_label)) > 0
+        return len(cells[~is_unlabelled(cells)].map(parse_label)) > 0
     return False
 
 
-def _as_typed(cells: pd.Series, missing: pd.Series, place: str) -> tuple[pd.Series, dict[str, str]]:
-    values, causes = {}, {}
+def is_unlabelled(cells: pd.Series) -> pd.Series:
+    return cells.str.lower().isin(MISSING) | is_missing_code(cells)
+
+
+def _as_typed(cells: pd.Series, corpus: Mapping[str, Any], place: str) -> Labels:
+    values, causes, missing = {}, {}, is_unlabelled(cells)
     for text in cells[~missing].unique():
         try:
             values[text] = parse_label(text)
@@ -53,37 +70,40 @@ def _as_typed(cells: pd.Series, missing: pd.Series, place: str) -> tuple[pd.Seri
             f"{place}: the label `{cells.name}` holds {held(cells)}. Say in the config who is a "
             "patient, as in `positive: [VALUE]`, or for a score `positive: {at_least: 10}`."
         )
-    return cells.map(values).astype("Int64"), causes
+    return Labels(cells.map(values).astype("Int64"), missing, causes, [])
 
 
-def _by_config(
-    cells: pd.Series, missing: pd.Series, corpus: Mapping[str, Any], place: str
-) -> tuple[pd.Series, dict[str, str], list[Problem]]:
-    patients, doubts = matches(cells, corpus["positive"], "positive")
-    scored = any(isinstance(corpus.get(key), Mapping) for key in ("positive", "negative"))
-    words = cells[numbers(cells).isna()] if scored else cells[:0]
+def _is_scored(coding: Mapping[str, Any]) -> bool:
+    return any(isinstance(coding.get(key), Mapping) for key in ("positive", "negative"))
+
+
+def by_values(cells: pd.Series, coding: Mapping[str, Any], place: str, dash: str = "") -> Labels:
+    """By `coding`'s `positive` and any `negative`, which the user types after a `dash`."""
+    positive, negative = f"{dash}positive", f"{dash}negative"
+    patients, doubts = matches(cells, coding["positive"], positive)
+    missing = is_unlabelled(cells) & ~patients
+    words = cells[numbers(cells).isna()] if _is_scored(coding) else cells[:0]
     controls = ~(patients | missing | cells.isin(words))
-    if "negative" in corpus:
-        controls, more = matches(cells, corpus["negative"], "negative")
+    if "negative" in coding:
+        controls, more = matches(cells, coding["negative"], negative)
         doubts += more
+        if not _is_scored(coding):  # a code is then one more value that is left out
+            missing &= cells.str.lower().isin(MISSING)
     if (both := patients & controls).any():
-        raise InputError(f"{place}: `positive` and `negative` both take {held(cells[both])}.")
+        raise InputError(f"{place}: `{positive}` and `{negative}` both take {held(cells[both])}.")
     # An external corpus can have one class, if the config accounts for every row.
-    whole = (patients | missing | controls & ("negative" in corpus)).all()
+    whole = (patients | missing | controls & ("negative" in coding)).all()
     for key, rows in (("positive", patients), ("negative", controls)):
-        if key in corpus and not rows.any() and not whole:
+        if key in coding and not rows.any() and not whole:
             raise InputError(
-                f"{place}: `{key}` fits no row; the label `{cells.name}` holds {held(cells)}."
+                f"{place}: `{dash}{key}` fits no row; the label `{cells.name}` holds {held(cells)}."
             )
-
-    problems = [Problem("warning", place, "", str(doubt)) for doubt in doubts]
-    if scored:
-        # A code for a missing score, such as -99, would show here.
-        ends = numbers(cells[patients | controls]).agg(["min", "max"])
-        cause = "the label `{}` runs from {:g} to {:g}".format(cells.name, *ends)
-        problems.append(Problem("note", place, "", cause))
-    elif "negative" not in corpus and distinct(cells[controls]) > 1:
-        cause = f"{held(cells[controls])} all count as controls; `negative` can keep fewer"
-        problems.append(Problem("warning", place, "", cause))
+    if "negative" not in coding and not _is_scored(coding) and distinct(cells[controls]) > 1:
+        raise InputError(
+            f"{place}: beside the patients, the label `{cells.name}` holds "
+            f"{held(cells[controls])}. Say with `{negative}` which of these are controls; the "
+            "others are then left out."
+        )
     labels = patients.astype("Int64").where(patients | controls)
-    return labels, {text: f"{text!r} is not a number" for text in words}, problems
+    causes = {text: f"{text!r} is not a number" for text in words}
+    return Labels(labels, missing & ~controls, causes, doubts)

@@ -16,15 +16,11 @@ from voxaudit.corpora.manifest import NOT_A_LABEL
 from voxaudit.corpora.values import MAX_LISTED, distinct
 from voxaudit.errors import InputError
 from voxaudit.tables import users
+from voxaudit.tables.headers import AGE, FEWEST_SPEAKERS, GENDER, speaker_column
+from voxaudit.tables.missing import is_missing_code
+from voxaudit.tables.redcap import flattened
 
-HEADERS = {
-    "speaker": r"(speaker|spk|subject|participant|patient|person)([ _.-]?(id|code|no\.?|number))?",
-    "gender": r"(gender|sex)([ _(].*)?",
-    "age": r"age([ _(]+(in[ _])?(years|yrs|y|at[ _](recording|visit|test))\)?)?",
-}
 LABEL_HEADERS = re.compile(r"label|class|diagnosis|dx|group|status|condition|target")
-# A `patient` column with fewer values says who is ill, and subfolders so few are tasks.
-FEWEST_SPEAKERS = 10
 
 
 @dataclass
@@ -67,9 +63,17 @@ def label_candidates(found: Survey) -> list[str]:
         str(name)
         for name, cells in found.table.items()
         if name not in taken
+        and not str(name).startswith("redcap_")
         and not PLACES.fullmatch(str(name))
         and 1 < distinct(cells[cells != ""]) <= min(MAX_LISTED, len(cells) - 1)
     ]
+
+
+def coded_genders(found: Survey) -> pd.Series | None:
+    """The column of genders, if it holds numbers whose meaning only the user knows."""
+    names = [name for name in (found.columns.get("gender"), "gender", "sex") if name in found.table]
+    cells = found.table[names[0]] if names else pd.Series(dtype=str)
+    return cells if users.numbers(cells[~is_missing_code(cells)]).count() else None
 
 
 def _label(found: Survey) -> str | None:
@@ -129,7 +133,7 @@ def _find_audio(found: Survey, folders: list[Path]) -> None:
         for name, cells in found.table.items():
             files = [own for own in files_by_id(cells.drop_duplicates(), named)[0] if own]
             # An age or a score can happen to be some file's name.
-            if len(files) > max(found.found, len(cells) / 2):
+            if len(files) > max(found.found, cells.ne("").sum() / 2):
                 found.columns, found.found = {"recording": str(name)}, len(files)
                 found.audio = Path(os.path.commonpath([f.parent for own in files for f in own]))
                 if cells.str.contains(r"[/\\]").any():  # such an ID can start above that folder
@@ -139,12 +143,12 @@ def _find_audio(found: Survey, folders: list[Path]) -> None:
 
 
 def _completed(found: Survey) -> Survey:
-    for ours, pattern in HEADERS.items():
-        names = [name for name in found.table if re.fullmatch(pattern, name)]
-        if ours == "speaker":
-            names = [name for name in names if distinct(found.table[name]) >= FEWEST_SPEAKERS]
-        if ours == "gender":  # numbers there would be refused
-            names = [n for n in names if not any(map(users.NUMBER.fullmatch, found.table[n]))]
+    found.table, _ = flattened(found.table, list(found.columns.values()))
+    with suppress(InputError):  # of two such columns, the user names one
+        if (speaker := speaker_column(found.table, found.path)) not in (None, "speaker"):
+            found.columns["speaker"] = str(speaker)
+    for ours, pattern in (("gender", GENDER), ("age", AGE)):
+        names = list(filter(pattern.fullmatch, found.table))
         if names and ours not in found.table and names[0] != "sex":
             found.columns[ours] = names[0]
     found.label = _label(found)

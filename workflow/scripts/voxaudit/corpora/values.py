@@ -1,13 +1,13 @@
 """The cells that a config picks with `positive`, `negative` or `where`."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
+from voxaudit.tables.missing import is_missing_code
 from voxaudit.tables.people import Doubt, some
-from voxaudit.tables.users import LABELS, NUMBER, column_name, parse_number
+from voxaudit.tables.users import LABELS, column_name, is_number, numbers, parse_number, spelling
 
 MAX_LISTED = 12
 
@@ -16,17 +16,12 @@ def matches(cells: pd.Series, wanted: Any, key: str) -> tuple[pd.Series, list[Do
     """`wanted` is a value, a list of them, or a range with `at_least` and `under`."""
     if isinstance(wanted, Mapping):
         low, high = float(wanted.get("at_least", "-inf")), float(wanted.get("under", "inf"))
-        return numbers(cells).between(low, high, inclusive="left"), []
+        return numbers(cells).between(low, high, inclusive="left") & ~is_missing_code(cells), []
     values = {_meaning(str(v)): v for v in (wanted if isinstance(wanted, list) else [wanted])}
-    meanings = cells.map(_meaning)
+    meanings = cells.map({text: _meaning(text) for text in cells.unique()})
     absent = [repr(values[meaning]) for meaning in values.keys() - set(meanings)]
     doubt = Doubt(f"`{key}` names a value that no row has", some(sorted(absent)))
     return meanings.isin(values), [doubt] * bool(absent)
-
-
-def numbers(cells: pd.Series) -> pd.Series:
-    """NaN for a cell that holds none."""
-    return cells.map(lambda text: parse_number(text) if _is_number(text) else math.nan)
 
 
 def held(cells: pd.Series) -> str:
@@ -35,18 +30,14 @@ def held(cells: pd.Series) -> str:
 
 
 def distinct(cells: pd.Series) -> int:
-    return cells.map(_meaning).nunique()
-
-
-def _is_number(text: str) -> bool:
-    return bool(NUMBER.fullmatch(text.replace("−", "-")))
+    return len(set(map(_meaning, cells.unique())))
 
 
 def _meaning(text: str) -> str:
     """YAML reads `yes` as True and `01` as 1, and a table may have 1.0 for that."""
-    word = column_name(text)
+    word = spelling(column_name(text))
     if word in LABELS:
         return ["no", "yes"][LABELS[word]]
     if word.isdecimal():  # a long ID would not survive as a float
         return word.lstrip("0") or "0"
-    return f"{parse_number(word):.15g}" if _is_number(word) else word
+    return f"{parse_number(word):.15g}" if is_number(word) else word

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from voxaudit.tables.users import MISSING, parse_gender, parse_number
+from voxaudit.tables.users import MISSING, NUMBER, parse_gender, parse_number, spelling
 
 MAX_AGE = 120
 MAX_EXAMPLES = 3
 # Words for a man, in languages whose word for a woman starts with M: mujer and mulher.
 MEN_BESIDE_M = {"h", "hombre", "homem", "v", "varón", "varon"}
-SPREADSHEET_ERROR = r"(?i)#(n/a|ref!|value!|name\?|div/0!|num!|null!|spill!)"
+SPREADSHEET_ERROR = r"#(n/a|ref!|value!|name\?|div/0!|num!|null!|spill!|calc!|error!)"
 # Fewer recordings than this are a try-out, in which anyone has most of them.
 MANY_RECORDINGS = 4
 
@@ -51,23 +51,34 @@ def age_doubts(cells: pd.Series) -> Iterator[Doubt]:
 
 
 def m_is_ambiguous(cells: pd.Series) -> bool:
-    words = set(cells.dropna().str.lower())
+    words = set(map(spelling, cells.dropna().unique()))
     return "m" in words and bool(words & MEN_BESIDE_M)
 
 
 def gender_parser(cells: pd.Series) -> Callable[[str], str | None]:
     if m_is_ambiguous(cells):
-        return lambda text: "m" if text.lower() == "m" else parse_gender(text)
+        return lambda text: "m" if spelling(text) == "m" else parse_gender(text)
     return parse_gender
 
 
-def gender_doubts(cells: pd.Series) -> Iterator[Doubt]:
+def gender_doubts(cells: pd.Series, dash: str = "") -> Iterator[Doubt]:
+    """`dash` comes before the words `female` and `male` where the user types them."""
+    remedy = f"say which is which with `{dash}female` and `{dash}male`"
     if m_is_ambiguous(cells):
-        other = min(set(cells.str.lower()) & MEN_BESIDE_M).upper()
+        other = min(set(map(spelling, cells.unique())) & MEN_BESIDE_M).upper()
         yield Doubt(
             f"the gender M is ambiguous beside {other}, since it can mean male or mujer. It is a "
-            "group of its own, and counts as neither; write female and male"
+            f"group of its own, and counts as neither; {remedy}"
         )
+    elif cells.name == "sex" and any(map(NUMBER.fullmatch, cells.unique())):
+        yield Doubt(f"`sex` holds codes with no key, so its groups keep their numbers; {remedy}")
+
+
+def parse_speaker(text: str) -> str:
+    """`NA` and 999 can be people's IDs. A failed formula or a negative code cannot."""
+    if re.fullmatch(rf"{SPREADSHEET_ERROR}|-99+([.,]0+)?", text.lower()):
+        raise ValueError(f"{text!r} is a code for a missing value; give the speaker's ID")
+    return text
 
 
 def speaker_doubts(speakers: pd.Series) -> Iterator[Doubt]:
@@ -77,12 +88,6 @@ def speaker_doubts(speakers: pd.Series) -> Iterator[Doubt]:
         yield Doubt(
             "look-alike speaker IDs count as different people; if they are one, spell them alike",
             " and ".join(map(repr, names)),
-        )
-    errors = speakers[speakers.str.fullmatch(SPREADSHEET_ERROR)]
-    for text, count in errors.value_counts().items():
-        yield Doubt(
-            f"the speaker {text} is a spreadsheet's error value, and counts as one person "
-            f"({count} of the rows); mend its formula"
         )
     for name, count in speakers.value_counts().head(1).items():
         if count >= MANY_RECORDINGS and 2 * count > len(speakers):

@@ -1,6 +1,7 @@
 """The one reader for tables that users supply, and parsers for their cells."""
 
 import csv
+import difflib
 import io
 import math
 import re
@@ -19,12 +20,15 @@ HEADER_WITHIN_ROWS = 50
 WORKBOOKS = (".xlsx", ".xlsm")
 OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-"}
+# How R, pandas and spreadsheets write a missing value. "None" and "-" can be real answers.
+NO_GROUP = {"", "na", "n/a", "#n/a", "nan", "null"}
 LABELS = {"yes": 1, "y": 1, "true": 1, "no": 0, "n": 0, "false": 0}
 GENDERS = {
-    **dict.fromkeys(["f", "female", "woman"], "female"),
-    **dict.fromkeys(["m", "male", "man"], "male"),
+    **dict.fromkeys(["f", "female", "females", "woman", "women"], "female"),
+    **dict.fromkeys(["m", "male", "males", "man", "men"], "male"),
 }
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+PUNCTUATION = re.compile(r"[\s_.,;:!'\"`´‘’“”()\[\]\u200b-\u200d\ufeff-]+")
 
 # Put after a file's last line. In a cell, it shows that an open quote swallowed the rows below.
 END = "\x03"
@@ -50,27 +54,44 @@ def column_name(header: str) -> str:
     return unicodedata.normalize("NFC", " ".join(header.split()).lower())
 
 
+def spelling(text: str) -> str:
+    """A category's name without its case, its spaces, and the punctuation that means nothing."""
+    word = text.casefold()
+
+    def meaningful(marks: re.Match[str]) -> str:
+        before, after = word[: marks.start()][-1:], word[marks.end() :][:1]
+        if before.isdigit() and after.isdigit():
+            return marks[0].strip() or " "
+        sign = "-" in marks[0] and not (before and after.isalpha())  # as in `A-` and `SNR -5`
+        point = marks[0][-1] if after.isdigit() and not before.isalpha() else ""
+        return "-" * sign + point * (point in ".,")
+
+    return PUNCTUATION.sub(meaningful, word) or word
+
+
 def read_user_table(
     path: str | Path,
-    required: Sequence[str],
+    required: Sequence[str | tuple[str, ...]],
     *,
     sheet: str | None = None,
     only: Collection[str] | None = None,
 ) -> pd.DataFrame:
     """Read a CSV, TSV or xlsx table as stripped text, indexed by the file's row numbers.
 
-    The header is the first row that holds every `required` column. Columns come back under
-    their `column_name`; `only` limits them to those named. Empty cells are "". In a workbook,
-    `sheet` names the one to read; without it, one visible sheet must have the header.
+    The header is the first row that holds every `required` column, where a tuple gives the names
+    that one may have. Columns come back under their `column_name`; `only` limits them to those
+    named. Empty cells are "". In a workbook, `sheet` names the one to read; without it, one
+    visible sheet must have the header.
     """
-    wanted = {column_name(name) for name in required}
+    choices = [(each,) if isinstance(each, str) else each for each in required]
+    wanted = [[column_name(name) for name in names] for names in choices]
     found: list[tuple[Reading, int]] = []
     closest: list[str] = []
     place = str(path)
     for reading in readings(Path(path), sheet):
         for position, row in enumerate(reading.rows[:HEADER_WITHIN_ROWS]):
             names = [column_name(cell) for cell in row]
-            if wanted <= set(names):
+            if not _absent(names, wanted):
                 found.append((reading, position))
                 break
             if not reading.hidden and _likeness(names, wanted) > _likeness(closest, wanted):
@@ -79,7 +100,7 @@ def read_user_table(
             break
     if found:
         return below_header(*_the_visible_one(found, path), only)
-    absent = ", ".join(repr(name) for name in sorted(wanted - set(closest)))
+    absent = ", ".join(map(repr, _absent(closest, wanted)))
     seen = ", ".join(name for name in closest if name)[:300] or "nothing"
     raise NoSuchHeader(f"{place}: no header row has the column {absent} (found: {seen}); add it.")
 
@@ -105,8 +126,12 @@ def _the_visible_one(found: list[tuple[Reading, int]], path: str | Path) -> tupl
     )
 
 
-def _likeness(names: list[str], wanted: set[str]) -> tuple[int, int]:
-    return len(wanted.intersection(names)), sum(map(bool, names))
+def _absent(names: list[str], wanted: list[list[str]]) -> list[str]:
+    return sorted({choices[0] for choices in wanted if set(choices).isdisjoint(names)})
+
+
+def _likeness(names: list[str], wanted: list[list[str]]) -> tuple[int, int]:
+    return -len(_absent(names, wanted)), sum(map(bool, names))
 
 
 def readings(path: Path, sheet: str | None = None) -> Iterator[Reading]:
@@ -185,22 +210,40 @@ def parse_number(text: str) -> float:
     return float(plain.replace(",", "."))
 
 
+def is_number(text: str) -> bool:
+    return bool(NUMBER.fullmatch(text.replace("−", "-")))
+
+
+def numbers(cells: pd.Series) -> pd.Series:
+    """NaN for a cell that holds none."""
+    values = {text: parse_number(text) for text in cells.unique() if is_number(text)}
+    return cells.map(values).astype(float)
+
+
 def parse_label(text: str) -> int:
     """0 or 1, from 0/1, yes/no or true/false."""
-    if text.lower() in LABELS:
-        return LABELS[text.lower()]
-    if NUMBER.fullmatch(text) and parse_number(text) in (0, 1):
-        return int(parse_number(text))
+    if (word := spelling(text)) in LABELS:
+        return LABELS[word]
+    if NUMBER.fullmatch(word) and parse_number(word) in (0, 1):
+        return int(parse_number(word))
     raise ValueError(f"{text!r} is not a label; use 0/1, yes/no or true/false")
 
 
 def parse_gender(text: str) -> str | None:
     """`female` or `male` however spelled, any other word as it is, and None for a missing one."""
-    if text.lower() in MISSING | {"unknown"}:
+    if text.lower() in MISSING or spelling(text) == "unknown":
         return None
     if NUMBER.fullmatch(text):
-        raise ValueError(f"{text!r} is a code with no key; write female or male")
-    return GENDERS.get(text.lower(), text.lower())
+        raise ValueError(
+            f"{text!r} is a code with no key; give the codes as `female` and `male` in the config, "
+            "or with --female and --male"
+        )
+    word = "".join(filter(str.isalnum, text.lower()))
+    if word not in GENDERS and (
+        near := difflib.get_close_matches(word, ["female", "male"], 1, 0.8)
+    ):
+        raise ValueError(f"{text!r} looks like a slip for {near[0]}; correct it")
+    return GENDERS.get(word, text.lower())
 
 
 def parse_column(

@@ -8,10 +8,10 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from voxaudit.corpora.manifest_labels import is_plain
-from voxaudit.corpora.survey import Survey
-from voxaudit.corpora.values import MAX_LISTED, distinct, held, numbers
-from voxaudit.tables.users import MISSING
+from voxaudit.corpora.manifest_labels import is_plain, is_unlabelled
+from voxaudit.corpora.survey import Survey, coded_genders
+from voxaudit.corpora.values import MAX_LISTED, distinct, held
+from voxaudit.tables.users import numbers
 
 WIDTH = 96
 
@@ -30,7 +30,12 @@ def to_do(found: Survey) -> list[str]:
     elif is_plain(cells := found.table[found.label]):
         steps.append(f"check that {found.label!r} is the label, with 1, yes or true for a patient")
     else:
-        steps.append(f"say with `positive` who is a patient; {found.label!r} holds {held(cells)}")
+        control = ", and with `negative` who is a control" * (len(_classes(cells)) > 2)
+        steps.append(
+            f"say with `positive` who is a patient{control}; {found.label!r} holds {held(cells)}"
+        )
+    if (codes := coded_genders(found)) is not None:
+        steps.append(f"give the codes of {codes.name!r} as `female` and `male`")
     return steps
 
 
@@ -55,6 +60,10 @@ def _lines(found: Survey) -> Iterator[str]:
     if columns := {ours: theirs for ours, theirs in found.columns.items() if ours != theirs}:
         yield _setting("columns", columns)
     yield from _label_lines(found)
+    if (codes := coded_genders(found)) is not None:
+        yield from _comment(f"What do the codes of {codes.name!r} mean?")
+        yield "# female: CODE"
+        yield "# male: CODE"
     yield from _comment("To keep only some rows:")
     yield "# where: {COLUMN: VALUE}"
 
@@ -70,12 +79,15 @@ def _label_lines(found: Survey) -> Iterator[str]:
     if is_plain(cells):
         yield from _comment("1, yes or true is a patient. Add `positive` to say otherwise.")
         return
-    yield from _comment(
-        "Who is a patient? Remove the # from one line. All other values are then controls, unless "
-        "you list those in `negative`."
-    )
-    for value in sorted(set(cells[~cells.str.lower().isin(MISSING)])):
-        yield f"# {_setting('positive', [value])}"
+    yield from _comment("Who is a patient? Remove the # from one line, and add any other values.")
+    yield from (f"# {_setting('positive', [value])}" for value in _classes(cells))
+    if len(_classes(cells)) > 2:
+        yield from _comment("Who is a control? Whoever is neither is left out, and counted.")
+        yield from (f"# {_setting('negative', [value])}" for value in _classes(cells))
+
+
+def _classes(cells: pd.Series) -> list[str]:
+    return sorted(set(cells[~is_unlabelled(cells)]))
 
 
 def _content(cells: pd.Series) -> str:

@@ -1,0 +1,92 @@
+"""Whether the rows that share a speaker's ID are one person's visits, or two people's."""
+
+import re
+from typing import NamedTuple
+
+import pandas as pd
+
+from voxaudit.tables.groups import as_groups
+from voxaudit.tables.headers import AGE, GENDER
+from voxaudit.tables.people import parse_age, some
+
+OCCASION = re.compile(
+    r"(.*[^a-z])?(visit|session|wave|time ?point|follow.?up|event|instance|date|year)([^a-z].*)?"
+)
+BIRTH = re.compile(r"dob|yob|(date|year).?of.?birth|birth.?(date|year|day)")
+SOURCE = re.compile(
+    r"(.*[^a-z])?(site|clinic|cent(re|er)|hospital|dataset|corpus|cohort)([^a-z].*)?"
+)
+# The years by which one person's ages can differ: from rounding; when no column tells their
+# visits apart; and when one does, without dates.
+SLACK, UNMARKED_YEARS, UNDATED_YEARS = 2, 10, 30
+# This many clashes, and this share of the IDs that repeat, come from numbering and not from slips.
+MANY, MANY_SHARE = 3, 0.2
+
+
+class Clashes(NamedTuple):
+    causes: pd.Series  # by speaker
+    systematic: bool  # if so, the other IDs that repeat cannot be trusted either
+    message: str
+    notes: list[str]  # on the IDs that are taken as repeat visits
+
+
+def find_clashes(table: pd.DataFrame, labels: pd.Series) -> Clashes:
+    """`table` is text with empty cells for missing values, and has `speaker`."""
+    table = table[table["speaker"].duplicated(keep=False) & (table["speaker"] != "")]
+    speaker = table["speaker"]
+
+    def named(pattern: re.Pattern[str]) -> list[str]:
+        return [name for name in table if pattern.fullmatch(name)]
+
+    def varies(values: pd.Series) -> pd.Series:
+        return values.groupby(speaker).nunique() > 1
+
+    def any_varies(names: list[str]) -> pd.Series:
+        found = [varies(as_groups(table[name])) for name in names]
+        return pd.concat([varies(speaker), *found], axis=1).any(axis=1)
+
+    occasions = [name for name in named(OCCASION) if name not in (*named(BIRTH), *named(AGE))]
+    revisited, relabelled = any_varies(occasions), varies(labels[table.index])
+    ages = pd.Series(float("nan"), table.index)
+    for name in named(AGE)[:1]:
+        ages = table[name].map(parse_age).astype(float)
+    aged = _spread(ages, speaker)
+    allowed = revisited.map({True: UNDATED_YEARS, False: UNMARKED_YEARS})
+    for name in (name for name in occasions if "date" in name or "year" in name):
+        years = table[name].str.extract(r"(?<!\d)((?:19|20)\d\d)(?:\d{4})?(?!\d)")[0].astype(float)
+        dated = _spread(years, speaker)
+        allowed = allowed.mask(dated > 0, (dated + SLACK).clip(lower=UNMARKED_YEARS))
+        allowed = allowed.mask(dated == 0, UNMARKED_YEARS)
+
+    moved = any_varies(named(SOURCE))
+    signs = {
+        "two genders": any_varies([name for name in named(GENDER) if name in ("gender", "sex")]),
+        "two dates of birth": any_varies(named(BIRTH)),
+        "ages too far apart for one person's visits": aged > allowed,
+        "both labels, at different sites": relabelled & moved & ~revisited & ~(aged <= SLACK),
+    }
+    found = pd.DataFrame(signs).astype(bool)
+    causes = found[found.any(axis=1)].idxmax(axis=1)
+    systematic = len(causes) >= max(MANY, MANY_SHARE * len(found))
+    visits = relabelled.drop(causes.index).sum()
+    notes = [f"{visits} of the speakers have both labels, and each counts as one person"]
+    apart = [name for name in named(SOURCE) if any_varies([name])[causes.index].all()]
+    return Clashes(causes, systematic, _message(table, causes, apart), notes * bool(visits))
+
+
+def _spread(values: pd.Series, speaker: pd.Series) -> pd.Series:
+    by_speaker = values.groupby(speaker)
+    return (by_speaker.max() - by_speaker.min()).where(by_speaker.count() > 1)
+
+
+def _message(table: pd.DataFrame, causes: pd.Series, apart: list[str]) -> str:
+    examples = [
+        f"{name!r} has {cause} (rows {some(table.index[table['speaker'] == name])})"
+        for name, cause in causes.head(3).items()
+    ]
+    joined = f", such as by joining `{apart[0]}` to it" if apart else ""
+    return (
+        f"{len(causes)} of the speaker IDs seem to stand for two people each: "
+        f"{'; '.join(examples)}. Give each person an ID of their own{joined}. If they are one "
+        "person, correct the cell, or tell their visits apart with a `visit` or `date` column."
+    )
