@@ -66,7 +66,7 @@ def test_it_writes_all_that_gaps_does_and_a_report_whose_links_work(tmp_path):
     assert (
         main(["gaps", str(tmp_path / "predictions.csv"), *by, "--out", str(tmp_path / "gaps")]) == 0
     )
-    for file in (tmp_path / "gaps").iterdir():
+    for file in (tmp_path / "gaps").glob("[!.]*"):
         if file.name != "diagnosis.tsv":  # it allows for the severity
             assert (out / file.name).read_bytes() == file.read_bytes(), file.name
     bands = read_table(out / "groups.tsv").query("attribute == 'age' and metric == 'uar'")
@@ -147,6 +147,7 @@ def test_any_number_is_cut_into_thirds(tmp_path, values):
 
 def test_compare_takes_the_speakers_from_the_side_that_has_them(tmp_path):
     a = cohort(2, 0).assign(recording=range(300), speaker=lambda f: f["truth"] + f.index // 8 * 2)
+    a = a.drop(columns=["age", "gender"])
     a.to_csv(tmp_path / "a.csv", index=False)
     a.drop(columns="speaker").to_csv(tmp_path / "b.csv", index=False)
     assert (

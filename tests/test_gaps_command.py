@@ -48,7 +48,8 @@ def test_the_command_gives_the_functions_table_without_importing_torch(tmp_path)
 def test_a_bare_table_with_no_signal_claims_nothing_and_clears_an_old_figure(tmp_path, capsys):
     frame = scored(separation=0)[["truth", "predicted", "gender"]]
     frame["odd"] = ["=1+1", r"$\frac{$", "<script>", "NA"] * 50
-    (tmp_path / "calibration.png").write_text("from an earlier run")
+    assert main(["gaps", str(saved(FRAME, tmp_path)), "--by", "site", "--out", str(tmp_path)]) == 0
+    assert (tmp_path / "calibration.png").exists()
     by = ["--by", "Gender", "--by", "odd", "--primary", "gender", "UAR"]
     assert main(["gaps", str(saved(frame, tmp_path)), *by, "--out", str(tmp_path)]) == 0
     printed = " ".join(capsys.readouterr().out.split())
@@ -100,7 +101,7 @@ def with_cell(column, text):
         (with_cell("gender", "1"), [], "code with no key"),
         (FRAME.assign(truth=1), [], "both classes"),
         (FRAME[:0], [], "both classes"),
-        (FRAME.drop(columns="predicted"), [], "'predicted'"),
+        (FRAME.drop(columns=["predicted", "score"]), [], "'predicted'"),
         (FRAME, ["--by", "gender*sight"], "nearest: site"),
         (FRAME, ["--by", "speaker"], "more than 100 groups"),
         (FRAME, ["--primary", "gender", "recall"], "primary contrast"),

@@ -8,6 +8,14 @@ from pathlib import Path
 from voxaudit import __version__
 from voxaudit.errors import InputError
 
+# The options that say what a table's own values mean.
+CODING = {
+    "positive": "the value of truth that means a patient, unless it is 1, yes or true",
+    "negative": "the value that means a control, if there is a third, which is then left out",
+    "female": "the code for a woman in the column gender or sex",
+    "male": "the code for a man",
+}
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
@@ -67,8 +75,8 @@ def _run(arguments: argparse.Namespace) -> int:
 
 def _add_tables(commands: argparse._SubParsersAction) -> None:
     table = (
-        "CSV, TSV or xlsx with the columns truth and predicted, and optionally score, speaker, "
-        "and fold and repeat for cross-validated predictions"
+        "CSV, TSV or xlsx with the columns truth, and predicted or score or both; and optionally "
+        "speaker, and fold and repeat for cross-validated predictions"
     )
     evaluate = commands.add_parser(
         "evaluate",
@@ -82,8 +90,11 @@ def _add_tables(commands: argparse._SubParsersAction) -> None:
     )
     about = "give the paired differences between two tables or two results folders"
     compare = commands.add_parser("compare", help=about, description=about)
-    for parser, source in ((evaluate, f"{table}; or a results folder"), (gaps, table)):
-        parser.add_argument("table", metavar="TABLE", type=Path, help=source)
+    for parser in (evaluate, gaps):
+        parser.add_argument(
+            "table", metavar="TABLE", type=Path, help=f"{table}; or a results folder"
+        )
+        parser.add_argument("--model", help="which one, if the table or folder holds several")
         parser.add_argument(
             "--by",
             metavar="COLUMN",
@@ -107,7 +118,6 @@ def _add_tables(commands: argparse._SubParsersAction) -> None:
     )
     evaluate.add_argument("--severity", metavar="COLUMN", help="how ill each patient is")
     evaluate.add_argument("--prevalence", type=float, help="for predictive values, such as 0.05")
-    evaluate.add_argument("--model", help="which one, if the table or folder holds several")
     for side in "ab":
         compare.add_argument(
             side, metavar=side.upper(), type=Path, help="a table or results folder"
@@ -117,6 +127,10 @@ def _add_tables(commands: argparse._SubParsersAction) -> None:
         parser.add_argument(
             "--out", metavar="DIR", type=Path, required=True, help="the folder for the results"
         )
+        for name, meaning in CODING.items():
+            parser.add_argument(
+                f"--{name}", metavar="VALUE", action="append", help=f"{meaning}; repeatable"
+            )
         parser.set_defaults(run=run)
 
 
@@ -150,7 +164,7 @@ def _evaluate(arguments: argparse.Namespace) -> int:
     from voxaudit.evaluation.report import evaluate_predictions
 
     options = ("by", "adjust", "model", "severity", "prevalence", "primary")
-    given = {name: getattr(arguments, name) for name in options}
+    given = {name: getattr(arguments, name) for name in (*options, *CODING)}
     print(evaluate_predictions(arguments.table, arguments.out, **given).summary)
     return 0
 
@@ -158,16 +172,21 @@ def _evaluate(arguments: argparse.Namespace) -> int:
 def _compare(arguments: argparse.Namespace) -> int:
     from voxaudit.evaluation.command import compare
 
-    print(compare(arguments.a, arguments.b, arguments.out, (arguments.model_a, arguments.model_b)))
+    models = arguments.model_a, arguments.model_b
+    print(compare(arguments.a, arguments.b, arguments.out, models, _coding(arguments)))
     return 0
 
 
 def _gaps(arguments: argparse.Namespace) -> int:
     from voxaudit.evaluation.command import audit_table
 
-    summary = audit_table(arguments.table, arguments.by, arguments.out, primary=arguments.primary)
-    sys.stdout.write(f"{summary}\n")
+    given = {"primary": arguments.primary, "model": arguments.model, "coding": _coding(arguments)}
+    print(audit_table(arguments.table, arguments.by, arguments.out, **given))
     return 0
+
+
+def _coding(arguments: argparse.Namespace) -> dict[str, list[str]]:
+    return {name: values for name in CODING if (values := getattr(arguments, name))}
 
 
 if __name__ == "__main__":

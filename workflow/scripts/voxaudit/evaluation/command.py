@@ -1,16 +1,16 @@
 """`voxaudit gaps` and `voxaudit compare`, for anyone's tables of predictions."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pandas as pd
 
+from voxaudit.corpora.confounds import is_code
 from voxaudit.errors import InputError, Skipped
 from voxaudit.evaluation.evaluate import evaluate
+from voxaudit.evaluation.output import writing_into
 from voxaudit.evaluation.parsing import attributes, outcomes
-from voxaudit.evaluation.sources import Source, one_models_tests, read_source, table_source
+from voxaudit.evaluation.sources import Source, coding_of, read_source
 from voxaudit.report.answers.gaps import METRIC_NAMES, summarise
 from voxaudit.report.cells import change, p_value
 from voxaudit.report.figures.calibration import draw_calibration
@@ -18,36 +18,37 @@ from voxaudit.report.figures.gaps import draw_gaps
 from voxaudit.report.style import save_figure
 from voxaudit.stats.errors import UnusableTable
 from voxaudit.stats.performance import comparison_table
+from voxaudit.tables.groups import as_groups
 from voxaudit.tables.results import store
-from voxaudit.tables.users import column_name
+from voxaudit.tables.users import column_name, numbers
 
 FILE_NAMES = {"subgroups": "groups"}
 FIGURE_KINDS = ("png", "pdf")
-WRITTEN = ".voxaudit.json"  # the files that `voxaudit evaluate` wrote into a folder
 NO_SPEAKERS = "The table has no speaker column, so every row counts as another person."
 
 
 def audit_table(
-    path: Path, by: Sequence[str], out: Path, *, primary: Sequence[str] | None = None
+    path: Path,
+    by: Sequence[str],
+    out: Path,
+    *,
+    primary: Sequence[str] | None = None,
+    model: str | None = None,
+    coding: Mapping[str, list[str]] | None = None,
 ) -> str:
     """Write the audit's tables and figures into `out`, and return the summary to print."""
-    source = table_source(path)
+    source = read_source(path, model, coding=coding, by=by)
     # Each row is a recording of one model. Calibration finds out if its scores are probabilities.
     rows = outcomes(source).assign(recording=source.table.index, headline=True, probability=True)
     tables = gap_tables(evaluate_by(source, rows, by, primary))
-    if (out / WRITTEN).exists():
-        raise InputError(
-            f"{out}: it holds a report that would no longer match; choose another --out."
-        )
-    # An earlier run's figure would otherwise pass for this one's.
-    with writing_into(out, [path], stale=[f"calibration.{k}" for k in FIGURE_KINDS]) as folder:
-        write_gaps(tables, folder)
+    with writing_into(out, [path], "gaps") as folder:
+        write_gaps(tables, folder, synthetic=source.synthetic)
     summary = summarise(*(tables[name] for name in ("gaps", "overall", "diagnosis", "calibration")))
     if "speaker" not in rows:
         summary += f"\n\n{NO_SPEAKERS}"
+    summary += "\n\nThe data are synthetic." * source.synthetic
+    summary += "".join(f"\n\nNote: {note}." for note in source.notes)
     summary += "".join(f"\n\nWarning: {doubt}." for doubt in source.doubts)
-    if _pools(source):
-        summary += "\n\nThis pools the rows of several models, or test rows with others."
     return (
         f"{summary}\n\nThe tables and figures are in {out}, starting with gaps.tsv and gaps.png.\n"
         "Each gap in them is group_a − group_b. No confound is adjusted for: `voxaudit evaluate` "
@@ -55,18 +56,35 @@ def audit_table(
     )
 
 
-def _pools(source: Source) -> bool:
-    try:
-        return len(one_models_tests(source).table) < len(source.table)
-    except InputError:
-        return True
+def read_predictions(
+    path: str | Path,
+    by: Sequence[str] = (),
+    *,
+    model: str | None = None,
+    positive: object = None,
+    negative: object = None,
+    female: object = None,
+    male: object = None,
+) -> pd.DataFrame:
+    """One model's test rows, read as `voxaudit evaluate` reads them, for the statistics to take.
 
-
-def read_predictions(path: Path, by: Sequence[str]) -> pd.DataFrame:
-    """A user's table as `gap_table` takes it. Attributes are named as they are spelled in `by`."""
-    source = table_source(path)
+    The columns of `by` are groups, named as they are spelled there. Any other is numbers or
+    categories. `attrs["notes"]` says how the table was read.
+    """
+    coding = coding_of(positive=positive, negative=negative, female=female, male=male)
+    source = read_source(Path(path), model, coding=coding, by=by)
     frame = outcomes(source)
-    return frame.join(attributes(source, by).drop(columns=list(frame), errors="ignore"))
+    frame = frame.join(attributes(source, by).drop(columns=list(frame), errors="ignore"))
+    for name in source.table.columns.difference([*map(column_name, frame)], sort=False):
+        cells = source.table[name]
+        if name == "recording":
+            frame[name] = cells
+        elif numbers(cells).count() == cells.ne("").sum() and not is_code(name):
+            frame[name] = numbers(cells)
+        else:
+            frame[name] = as_groups(cells)
+    frame.attrs = {"notes": [*source.notes, *map(str, source.doubts)]}
+    return frame
 
 
 def evaluate_by(
@@ -108,30 +126,16 @@ def write_gaps(
         save_figure(figure, paths, synthetic=synthetic)
 
 
-@contextmanager
-def writing_into(out: Path, sources: Sequence[Path], stale: Sequence[str] = ()) -> Iterator[Path]:
-    """A folder whose files are then moved into `out`, so that a failure leaves no partial file."""
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=out, prefix=".writing-") as folder:
-            yield Path(folder)
-            written = sorted(path for path in Path(folder).iterdir() if path.is_file())
-            touched = {(out / name).resolve() for name in (*stale, *(p.name for p in written))}
-            if lost := [source for source in sources if source.resolve() in touched]:
-                raise InputError(
-                    f"{lost[0]}: a result would overwrite this table; choose another --out."
-                )
-            for name in stale:
-                (out / name).unlink(missing_ok=True)
-            for path in written:
-                path.replace(out / path.name)
-    except OSError as error:
-        raise InputError(f"{out}: {error.strerror or error}; choose another --out.") from error
-
-
-def compare(a: Path, b: Path, out: Path, models: Sequence[str | None] = (None, None)) -> str:
+def compare(
+    a: Path,
+    b: Path,
+    out: Path,
+    models: Sequence[str | None] = (None, None),
+    coding: Mapping[str, list[str]] | None = None,
+) -> str:
     """Write the paired differences A − B into `out`, and return the summary to print."""
-    sources = list(map(read_source, (a, b), models, ("--model-a", "--model-b")))
+    sides = zip((a, b), models, ("--model-a", "--model-b"), strict=True)
+    sources = [read_source(*side, coding=coding) for side in sides]
     named = [source.table for source in sources if "speaker" in source.table]
     if len(named) == 2:
         speakers = [table["speaker"] for table in named]
@@ -148,7 +152,7 @@ def compare(a: Path, b: Path, out: Path, models: Sequence[str | None] = (None, N
     except UnusableTable as error:
         raise InputError(f"{a} and {b}: {error}") from error
     synthetic = any(source.synthetic for source in sources)
-    with writing_into(out, [a, b]) as folder:
+    with writing_into(out, [a, b], "compare") as folder:
         store(table, folder / "comparison.tsv", synthetic=synthetic)
 
     shared = table.set_index("metric").at["uar", "n"]

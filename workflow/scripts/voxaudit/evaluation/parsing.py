@@ -11,9 +11,8 @@ from voxaudit.corpora.confounds import is_code
 from voxaudit.errors import InputError
 from voxaudit.evaluation.sources import Source
 from voxaudit.stats.groups import attribute_columns, thirds
-from voxaudit.stats.rates import auc
 from voxaudit.tables.groups import as_groups
-from voxaudit.tables.people import gender_parser
+from voxaudit.tables.people import gender_parser, parse_speaker
 from voxaudit.tables.users import (
     MISSING,
     NUMBER,
@@ -25,8 +24,6 @@ from voxaudit.tables.users import (
 
 MAX_UNBINNED = 10
 AGE_CUTOFF = 65
-# How well `score` ranks `predicted`. Thresholds that differ by fold or group leave it far higher.
-REVERSED_UNDER = 0.25
 
 
 def outcomes(source: Source) -> pd.DataFrame:
@@ -37,10 +34,11 @@ def outcomes(source: Source) -> pd.DataFrame:
         raise InputError(f"{path}: 'truth' must hold both classes; add patients and controls.")
     if "score" in table and parse_column(table, "score", parse_number, path).notna().any():
         frame["score"] = parse_column(table, "score", _parse_score, path)
-        _require_one_direction(frame["predicted"], frame["score"], path)
     for name in ("speaker", "repeat", "fold"):
         if name in table:
             frame[name] = parse_column(table, name, _parse_id, path)
+    if "speaker" in table:
+        parse_column(table, "speaker", parse_speaker, path)
     return pd.DataFrame(frame)
 
 
@@ -76,14 +74,6 @@ def _parse_score(text: str) -> float:
     if math.isnan(score):
         raise ValueError("the score is missing; score every row or remove the column")
     return score
-
-
-def _require_one_direction(predicted: pd.Series, score: pd.Series, place: str) -> None:
-    if predicted.nunique() > 1 and auc(predicted.to_numpy(), score.to_numpy()) < REVERSED_UNDER:
-        raise InputError(
-            f"{place}: `score` runs against `predicted`, since the rows that are predicted 1 have "
-            "the lower scores; give the score of the positive class, such as 1 − score."
-        )
 
 
 def _parse_id(text: str) -> str:

@@ -1,24 +1,37 @@
 """One model's test rows, from a user's table or from a results folder."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from voxaudit.corpora.confounds import PLACES
+from voxaudit.corpora.cleaning import cleaned
 from voxaudit.corpora.manifest import SPLITS
 from voxaudit.errors import InputError
-from voxaudit.tables import people, read_table
+from voxaudit.evaluation.outcomes import PREDICTED, SCORE, TRUTH, as_meant, with_our_names
+from voxaudit.stats.groups import attribute_columns
+from voxaudit.tables import read_table
 from voxaudit.tables.groups import as_groups
+from voxaudit.tables.headers import speaker_column
+from voxaudit.tables.identity import find_clashes
+from voxaudit.tables.missing import without_codes
 from voxaudit.tables.people import Doubt
-from voxaudit.tables.users import MISSING, column_name, place_of, read_user_table
+from voxaudit.tables.redcap import flattened
+from voxaudit.tables.users import LABELS, column_name, place_of, read_user_table, spelling
 
-MODEL_COLUMNS = re.compile(r"(model|classifier)([ _]?(name|id))?|feature|layer|setting|epoch|seed")
+MODEL_COLUMNS = re.compile(
+    r"(model|classifier|clf|estimator|algorithm|architecture|encoder|checkpoint)([ _]?(name|id))?"
+    r"|feature([ _]?set)?|layer|setting|epoch|seed"
+)
+# These name a row or give its outcome, so no cell of theirs is made empty.
+NOT_ATTRIBUTES = ("recording", "speaker", "truth", "predicted", "score", "repeat", "fold")
 # One procedure can have another value of these in each fold.
 BY_FOLD = {"seed", "epoch"}
-SET_ENDING = r"[ _-]?(set|data|split)$"
+SET_ENDING = r"(set|data|split)$"
+SET_FLAG = re.compile(r"(is|in)[ _.-]?(train|training|test)([ _.-]?set)?")
 HEADLINE = "headline"
 
 
@@ -38,32 +51,62 @@ class Source:
         return place_of(self.table, self.path)
 
 
-def read_source(path: Path, model: str | None = None, option: str = "--model") -> Source:
-    """`option` is how the user names the `model`."""
+def coding_of(**options: Any) -> dict[str, list[str]]:
+    """The user's values for `positive`, `negative`, `female` and `male`, as far as given."""
+    given = {name: value for name, value in options.items() if value is not None}
+    return {
+        name: list(map(str, value if isinstance(value, list | tuple | set) else [value]))
+        for name, value in given.items()
+    }
+
+
+def read_source(
+    path: Path,
+    model: str | None = None,
+    option: str = "--model",
+    *,
+    coding: Mapping[str, list[str]] | None = None,
+    by: Sequence[str] = (),
+) -> Source:
+    """`option` is how the user names the `model`, and `coding` is from `coding_of`.
+
+    Every missing value is an empty cell. A column among `by` may have a model column's name.
+    """
+    coding = coding or {}
     if path.is_dir():
-        return _of_folder(path, model, option)
-    return one_models_tests(table_source(path), model, option)
-
-
-def table_source(path: Path) -> Source:
-    """All of a table's rows. An age such as `65+` is made empty, unless most are no numbers."""
-    table, doubts = read_user_table(path, ["truth", "predicted"]), list[Doubt]()
-    if "age" in table:
-        known = table["age"].map(people.parse_age).notna()
-        if 2 * known.sum() > (~table["age"].str.lower().isin(MISSING)).sum():
-            doubts += people.age_doubts(table["age"])
-            table["age"] = table["age"].where(known, "")
-    for name in table.columns.intersection(["gender", "sex"]):
-        doubts += people.gender_doubts(table[name])
-    for name in filter(PLACES.fullmatch, table):
-        doubts += people.site_doubts(as_groups(table[name]))
+        source = _of_folder(path, model, option)
+        table, doubts = without_codes(source.table, _attributes(source.table))
+        return replace(source, table=table, doubts=doubts)
+    source = _one_models_tests(_table_source(path), model, option, by)
+    place = source.place
+    table, notes = as_meant(source.table, coding, place)
+    table, doubts = cleaned(table, set(table) - set(_attributes(table)), coding, place, "--")
     if "speaker" in table:
-        doubts += people.speaker_doubts(table["speaker"])
-    return Source(path, table, doubts=doubts)
+        clashes = find_clashes(table, as_groups(table["truth"]))
+        if len(clashes.causes):
+            raise InputError(f"{place}: {clashes.message}")
+        notes += clashes.notes
+    return replace(source, table=table, notes=[*source.notes, *notes], doubts=doubts)
 
 
-def one_models_tests(source: Source, model: str | None = None, option: str = "--model") -> Source:
-    source = _of_one_model(_tested(source), model, option)
+def _attributes(table: pd.DataFrame) -> list[str]:
+    return [n for n in table if n not in NOT_ATTRIBUTES and not MODEL_COLUMNS.fullmatch(n)]
+
+
+def _table_source(path: Path) -> Source:
+    """All of a table's rows, under voxaudit's names for its columns."""
+    table = read_user_table(path, [TRUTH, (*PREDICTED, *SCORE)])
+    place = place_of(table, path)
+    table, notes = flattened(table, [*PREDICTED, *SCORE])
+    table, renamed = with_our_names(table, place)
+    if (speaker := speaker_column(table, place)) not in (None, "speaker"):
+        table = table.rename(columns={speaker: "speaker"})
+        renamed.append(f"the column `{speaker}` is taken as `speaker`")
+    return Source(path, table, notes + renamed)
+
+
+def _one_models_tests(source: Source, model: str | None, option: str, by: Sequence[str]) -> Source:
+    source = _of_one_model(_tested(source), model, option, by)
     identity = source.table.filter(["speaker", "recording", "repeat"])
     if "recording" in identity and (twice := identity.duplicated()).any():
         raise InputError(
@@ -73,9 +116,13 @@ def one_models_tests(source: Source, model: str | None = None, option: str = "--
     return source
 
 
-def _of_one_model(source: Source, model: str | None, option: str) -> Source:
+def _of_one_model(source: Source, model: str | None, option: str, by: Sequence[str]) -> Source:
     table = source.table
     named = [name for name in table if MODEL_COLUMNS.fullmatch(name)]
+    # A telephone's `model` divides the people into groups. A classifier's has each of them again.
+    groups = {column_name(part) for name in by for part in attribute_columns(name, [])}
+    who = table.get("speaker", table.get("recording", table.index))
+    named = [n for n in named if n not in groups or table[n].groupby(who).nunique().max() > 1]
     keys = [name for name in named if table[name].nunique() > 1]
     names = pd.Series(["/".join(row) for row in table[keys or named].to_numpy()], table.index)
     if model is None:
@@ -154,13 +201,23 @@ def _of_folder(folder: Path, model: str | None, option: str) -> Source:
     return Source(folder, table, notes + tested.notes, risks, synthetic)
 
 
+def _sets(cells: pd.Series) -> pd.Series:
+    """`train`, `dev` or `test` wherever a cell says so."""
+    names = SPLITS
+    if flag := SET_FLAG.fullmatch(str(cells.name)):
+        sides = ("train", "test") if flag[2] == "test" else ("test", "train")
+        names = {word: sides[value] for word, value in {**LABELS, "0": 0, "1": 1}.items()}
+    words = cells.unique() if flag else cells[cells.str.contains("(?i)train|test|dev|val")].unique()
+    return cells.map({text: names.get(re.sub(SET_ENDING, "", spelling(text))) for text in words})
+
+
 def _tested(source: Source) -> Source:
     """Without the rows that any column marks as having trained or tuned the model."""
     for name in source.table:
         table = source.table
-        sets = table[name].str.lower().str.replace(SET_ENDING, "", regex=True).replace(SPLITS)
+        sets = _sets(table[name])
         marks = set(sets) & set(SPLITS.values())
-        if len(marks) < (1 if name in ("set", "split") else 2):
+        if len(marks) < (1 if name in ("set", "split") or SET_FLAG.fullmatch(name) else 2):
             continue
         if marks == {"train"}:
             raise InputError(
