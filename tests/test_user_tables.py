@@ -11,6 +11,7 @@ from voxaudit.errors import InputError
 from voxaudit.tables import read_table, write_table
 from voxaudit.tables.groups import as_groups
 from voxaudit.tables.missing import is_missing_code
+from voxaudit.tables.thousands import ungrouped
 from voxaudit.tables.users import parse_gender, parse_label, parse_number, read_user_table
 
 CLEAN = {"path": ["a.wav", "b, c.wav"], "id": ["007", "NA"]}
@@ -102,7 +103,7 @@ def test_a_spreadsheet_runs_no_text_of_ours(tmp_path):
         ("10 1,5 1.5 2.0 2", ["1,5", "2", "10"]),
         ("007 7 None north North", ["007", "7", "None", "north"]),
         ("S M L", ["L", "M", "S"]),
-        ("female. F male, 'M'", ["female", "male"]),
+        ("female. F \uff26 male, 'M' M\x00", ["female", "male"]),
         ("north. North North St.Mary st_mary St-Mary;", ["North", "St.Mary"]),
         ("A A- A+ <65 >65 65+", ["65+", "<65", ">65", "A", "A+", "A-"]),
         ("snr-5 snr5 snr_5 1-11 11-1 .5 5 5.", [".5", "5", "1-11", "11-1", "snr-5", "snr5"]),
@@ -145,6 +146,25 @@ def test_codes_are_told_from_honest_values(name, honest, codes):
 def test_one_persons_many_rows_are_no_pile():
     cells = pd.Series([*WEIGHTS.split(), *["99"] * 30], name="weight")
     assert not is_missing_code(cells, speakers=cells).any()
+
+
+@pytest.mark.parametrize(
+    ("cells", "beside", "values"),
+    [
+        (["1,377", "12,000"], "0.5", [1377, 12000]),
+        (["1.377", "12.000"], "0,5", [1377, 12000]),
+        (["1,377", "950"], "", [1377, 950]),
+        (["1\u00a0377,5", "1 200 000"], "", [1377.5, 1200000]),
+        (["1,377.5", "2,000"], "", [1377.5, 2000]),
+        (["1,377", "12,000"], "0,5", [1.377, 12]),
+        (["1.377", "12.000"], "", [1.377, 12]),
+        (["1.377", "950"], "0.5", [1.377, 950]),
+        (["1,377", "0,950"], "0.5", [1.377, 0.95]),
+    ],
+)
+def test_a_mark_between_thousands_is_no_decimal_mark(cells, beside, values):
+    table, _ = ungrouped(pd.DataFrame({"x": cells, "y": beside, "id": "1,001"}), ["id"])
+    assert (list(map(parse_number, table["x"])), table["id"][0]) == (values, "1,001")
 
 
 CELL = st.text("07eNA ,;\t\"'=é$", min_size=1, max_size=6).map(str.strip).filter(bool)

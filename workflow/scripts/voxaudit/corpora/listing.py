@@ -17,6 +17,7 @@ from voxaudit.errors import InputError
 from voxaudit.tables.headers import speaker_column
 from voxaudit.tables.people import gist, some
 from voxaudit.tables.redcap import flattened
+from voxaudit.tables.thousands import ungrouped
 from voxaudit.tables.users import NoSuchHeader, column_name, place_of, read_user_table
 
 
@@ -47,9 +48,11 @@ def list_recordings(corpus: Mapping[str, Any]) -> Listing:
         if name := speaker_column(unlabelled, place):
             theirs["speaker"] = name
             notes.append(f"the column `{name}` is taken as `speaker`")
+    ids = [theirs.get(name, name) for name in ("path", "recording", "speaker")]
+    table, marks = ungrouped(table, ids)
     table = table.assign(**{ours: table[name] for ours, name in theirs.items()})
     kept, problems = _selected(table, corpus.get("where", {}), place)
-    problems += [Problem("note", place, "", note) for note in notes]
+    problems += [Problem("note", place, "", note) for note in notes + marks]
 
     given = table.get("recording", pd.Series("", table.index))[kept]
     if "path" in table:

@@ -20,6 +20,7 @@ from voxaudit.tables.identity import find_clashes
 from voxaudit.tables.missing import without_codes
 from voxaudit.tables.people import Doubt
 from voxaudit.tables.redcap import flattened
+from voxaudit.tables.thousands import ungrouped
 from voxaudit.tables.users import LABELS, column_name, place_of, read_user_table, spelling
 
 MODEL_COLUMNS = re.compile(
@@ -76,7 +77,8 @@ def read_source(
     if path.is_dir():
         source = _of_folder(path, model, option)
         table, doubts = without_codes(source.table, _attributes(source.table))
-        return replace(source, table=table, doubts=doubts)
+        unused = [f"a run has its own labels and genders, so --{key} is not used" for key in coding]
+        return replace(source, table=table, notes=source.notes + unused, doubts=doubts)
     source = _one_models_tests(_table_source(path), model, option, by)
     place = source.place
     table, notes = as_meant(source.table, coding, place)
@@ -102,7 +104,8 @@ def _table_source(path: Path) -> Source:
     if (speaker := speaker_column(table, place)) not in (None, "speaker"):
         table = table.rename(columns={speaker: "speaker"})
         renamed.append(f"the column `{speaker}` is taken as `speaker`")
-    return Source(path, table, notes + renamed)
+    table, marks = ungrouped(table, ["recording", "speaker"])
+    return Source(path, table, notes + renamed + marks)
 
 
 def _one_models_tests(source: Source, model: str | None, option: str, by: Sequence[str]) -> Source:

@@ -28,7 +28,7 @@ GENDERS = {
     **dict.fromkeys(["m", "male", "males", "man", "men"], "male"),
 }
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
-PUNCTUATION = re.compile(r"[\s_.,;:!'\"`´‘’“”()\[\]\u200b-\u200d\ufeff-]+")
+PUNCTUATION = re.compile(r"[\s_.,;:!'\"`´‘’“”()\[\]\x00-\x1f\u200b-\u200d\ufeff-]+")
 
 # Put after a file's last line. In a cell, it shows that an open quote swallowed the rows below.
 END = "\x03"
@@ -56,7 +56,7 @@ def column_name(header: str) -> str:
 
 def spelling(text: str) -> str:
     """A category's name without its case, its spaces, and the punctuation that means nothing."""
-    word = text.casefold()
+    word = unicodedata.normalize("NFKC", text).casefold()
 
     def meaningful(marks: re.Match[str]) -> str:
         before, after = word[: marks.start()][-1:], word[marks.end() :][:1]
@@ -238,7 +238,7 @@ def parse_gender(text: str) -> str | None:
             f"{text!r} is a code with no key; give the codes as `female` and `male` in the config, "
             "or with --female and --male"
         )
-    word = "".join(filter(str.isalnum, text.lower()))
+    word = "".join(filter(str.isalnum, spelling(text)))
     if word not in GENDERS and (
         near := difflib.get_close_matches(word, ["female", "male"], 1, 0.8)
     ):
