@@ -14,6 +14,7 @@ __version__ = "0.1.0"
 
 _API = {
     "errors": ("InputError",),
+    "evaluation.command": ("read_predictions",),
     "evaluation.report": ("evaluate_predictions",),
     "saved.command": ("score_recordings",),
     "stats.adjusted": ("adjusted_table",),
@@ -36,6 +37,7 @@ __all__ = [name for names in _API.values() for name in names]
 # The same names, for what reads the source: type checkers, and the digests that decide re-runs.
 if TYPE_CHECKING:
     from voxaudit.errors import InputError
+    from voxaudit.evaluation.command import read_predictions
     from voxaudit.evaluation.report import evaluate_predictions
     from voxaudit.saved.command import score_recordings
     from voxaudit.stats.adjusted import adjusted_table

@@ -21,7 +21,7 @@ class Format(NamedTuple):
     task: str = ""  # what its speakers do
 
 
-MANIFEST_KEYS = ("audio", "sheet", "columns", "positive", "negative", "where")
+MANIFEST_KEYS = ("audio", "sheet", "columns", "positive", "negative", "female", "male", "where")
 # The columns that have a meaning for us, and so that `columns` can point elsewhere.
 COLUMNS = (
     *("path", "recording", "speaker", "gender", "age", "age_group", "split"),

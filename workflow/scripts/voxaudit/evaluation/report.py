@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,14 +12,13 @@ from voxaudit import catalogue
 from voxaudit.corpora import flow
 from voxaudit.corpora.confounds import confound_values, named_column
 from voxaudit.errors import InputError, Skipped
-from voxaudit.evaluation import command, parsing, sources
+from voxaudit.evaluation import command, output, parsing, sources
 from voxaudit.report.answers import Answer, table
 from voxaudit.report.output import write_layout
 from voxaudit.report.page import QUESTIONS, render_page
 from voxaudit.report.results import Results
 from voxaudit.report.style import write_drawing
 from voxaudit.stats.calibration import has_probabilities
-from voxaudit.tables import read_json, write_json
 from voxaudit.tables.people import some
 from voxaudit.tables.results import store
 from voxaudit.tables.users import column_name
@@ -47,15 +45,21 @@ def evaluate_predictions(
     severity: str | None = None,
     prevalence: float | None = None,
     primary: Sequence[str] | None = None,
+    positive: object = None,
+    negative: object = None,
+    female: object = None,
+    male: object = None,
 ) -> Evaluation:
     """Evaluate one model from a table or a results folder, and write the report into `out`.
 
     `by` defaults to gender and age group, and `adjust` to age, gender and any site, device or
-    batch, as far as the table has them. `primary` is a column of `by` and a metric.
+    batch, as far as the table has them. `primary` is a column of `by` and a metric. `positive`,
+    `negative`, `female` and `male` each give the table's value for that, or a list of them.
     """
     if prevalence is not None and not 0 < prevalence < 1:
         raise InputError(f"the prevalence is {prevalence:g}; give a share such as 0.05.")
-    source, out = sources.read_source(Path(path), model), Path(out)
+    coding = sources.coding_of(positive=positive, negative=negative, female=female, male=male)
+    source, out = sources.read_source(Path(path), model, coding=coding, by=by or ()), Path(out)
     people, rows = parsing.people(source, adjust), _predictions(source)
     confounds = confound_values(
         people, adjust, LABEL, parsing.AGE_CUTOFF, f"{source.place}: --adjust"
@@ -87,8 +91,7 @@ def evaluate_predictions(
             "the table has no speaker column, so each recording counts as another person"
         )
 
-    ours = _written_earlier(out)
-    with command.writing_into(out, [source.path], stale=ours) as folder:
+    with output.writing_into(out, [source.path], "evaluate") as folder:
         files = _write_catalogue(folder / catalogue.TABLE, made, given, source.synthetic)
         settings = {
             "cross_validated": "fold" in rows,
@@ -101,12 +104,6 @@ def evaluate_predictions(
         for file in files:
             file.replace(folder / f"{command.FILE_NAMES.get(file.stem, file.stem)}{file.suffix}")
         command.write_gaps(command.gap_tables(found), folder, synthetic=source.synthetic)
-        names = sorted(file.name for file in folder.iterdir() if file.is_file())
-        if taken := [name for name in names if (out / name).exists() and name not in ours]:
-            raise InputError(
-                f"{out / taken[0]}: a result would overwrite it; choose another --out."
-            )
-        write_json(names, folder / command.WRITTEN)
 
     lines = ["The data are synthetic."] * source.synthetic
     lines += [f"{q} {a.verdict} {a.details[0]}" for q, a in zip(QUESTIONS, answers, strict=True)]
@@ -116,13 +113,6 @@ def evaluate_predictions(
     lines.append(f"The report is {out / 'report.html'}.")
     summary = "\n\n".join(textwrap.fill(line, 100, break_long_words=False) for line in lines)
     return Evaluation(answers, {name: t for name, t in tables.items() if len(t)}, summary)
-
-
-def _written_earlier(out: Path) -> list[str]:
-    """The only files in `out` that a new evaluation may replace."""
-    with suppress(OSError, ValueError):
-        return [Path(name).name for name in read_json(out / command.WRITTEN)]
-    return []
 
 
 def _predictions(source: sources.Source) -> pd.DataFrame:

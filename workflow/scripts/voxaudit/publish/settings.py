@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from voxaudit.corpora.files import PATH_KEYS
+from voxaudit.tables.headers import can_name_people
 from voxaudit.tables.users import column_name
 from voxaudit.workflow.config import DEMO_FOLDER, STUDIES, corpora
 
@@ -56,7 +57,11 @@ def _personal_conditions(corpus: Mapping[str, Any]) -> list[str]:
     """The columns of `where` whose values are participants or their files."""
     ours = ("path", "recording", "speaker")
     names = {*ours, *(column_name(corpus.get("columns", {}).get(name, name)) for name in ours)}
-    return [name for name in corpus.get("where", {}) if column_name(name) in names]
+    return [
+        name
+        for name in corpus.get("where", {})
+        if column_name(name) in names or can_name_people(column_name(name))
+    ]
 
 
 def public_profile(profile: Mapping[str, Any]) -> dict[str, Any]:
