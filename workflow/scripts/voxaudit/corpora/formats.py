@@ -22,7 +22,7 @@ class Format(NamedTuple):
     denoised: bool = False  # whether the audit denoises it by default, as its paper did
 
 
-MANIFEST_KEYS = ("audio", "sheet", "columns", "positive", "negative", "where")
+MANIFEST_KEYS = ("audio", "sheet", "columns", "positive", "negative", "female", "male", "where")
 # The columns that have a meaning for us, and so that `columns` can point elsewhere.
 COLUMNS = (
     *("path", "recording", "speaker", "gender", "age", "age_group", "split"),
