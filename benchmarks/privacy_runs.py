@@ -11,7 +11,7 @@ import torch
 from voxaudit.audio.prepare import prepare
 from voxaudit.corpora.inspection import read_corpus
 from voxaudit.corpora.problems import require_acceptable
-from voxaudit.corpora.recordings import labels
+from voxaudit.corpora.traits import traits
 from voxaudit.digests import digest
 from voxaudit.nusd import sampling, sweep
 from voxaudit.nusd.catalogue import MODELS
@@ -45,7 +45,7 @@ class Embedded(NamedTuple):
 class Experiment:
     """In rotation r, fold r is reported, the next chooses settings, and the other two train."""
 
-    people: pd.DataFrame  # recording, speaker, gender, truth and fold
+    people: pd.DataFrame  # recording, speaker, gender, truth, any sites, and fold
     audio: dict[str, np.ndarray]
     cache: Path
 
@@ -54,9 +54,8 @@ class Experiment:
         settings = {"corpus": {"format": "manifest", "path": str(manifest), "label": label}}
         corpus, digests = read_corpus(settings)
         require_acceptable("nusd", len(corpus.recordings), corpus.problems, exclude=False)
-        people = corpus.recordings[["recording", "speaker", "gender"]].assign(
-            truth=labels(corpus.recordings, label), fold=0
-        )
+        people = corpus.recordings[["recording", "speaker"]]
+        people = people.join(traits(corpus.recordings, label)).assign(fold=0)
         for fold in speaker_folds(people["speaker"], people["truth"], folds=FOLDS, repeats=1):
             people.iloc[fold.test, -1] = fold.fold
         audio = {name: prepare(source, {})[0] for name, source in corpus.sources.items()}

@@ -116,7 +116,8 @@ def jobs(count: int) -> dict[str, Callable[[], Any]]:
     def privacy() -> None:
         pieces = everyone["truth"].repeat(AUDIT["pieces"]["count"])
         order = pieces.groupby(level=0).cumcount().astype(str)
-        feature_leakage(vectors(pieces).set_axis(order.to_numpy() + ":" + pieces.index), recordings)
+        names = order.to_numpy() + ":" + pieces.index
+        feature_leakage(vectors(pieces).set_axis(names), recordings, "ill")
 
     return {
         "audit_fit, one layer": lambda: refits.split_predictions(

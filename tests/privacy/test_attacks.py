@@ -4,6 +4,8 @@ import pytest
 from scipy.stats import norm, special_ortho_group
 from sklearn.metrics import roc_curve
 
+from voxaudit.audit.leakage import feature_leakage
+from voxaudit.nusd import ingredients
 from voxaudit.nusd.leakage import leakage_table
 from voxaudit.privacy.attacks import attack_table
 from voxaudit.privacy.enrolment import split_pieces
@@ -68,6 +70,91 @@ def test_a_real_leak_shows_without_genders_and_beside_a_rare_one():
     for genders, speakers in ((None, 24), (rare, 23)):
         table = attack_table(embeddings, pieces.assign(gender=genders))[:3]
         assert set(zip(table["verdict"], table["speakers"], strict=True)) == {("leaks", speakers)}
+
+
+def carrying(values, identity=0.0, seed=0):
+    """Embeddings that tell each piece's value, for 60 speakers with 10 pieces each."""
+    embeddings, pieces = voices(speakers=60, identity=identity, dimensions=8, seed=seed)
+    codes = pd.factorize(values)[0]
+    return embeddings + 5 * np.random.default_rng(seed).normal(size=(600, 8))[codes], pieces
+
+
+WHO = np.arange(600) // 10
+CARRIED = {"truth": WHO // 2 % 2, "site": WHO // 2 % 3, "site_device": WHO // 5}
+
+
+@pytest.mark.parametrize("known", [600, 300], ids=["known", "half known"])
+@pytest.mark.parametrize("name", CARRIED)
+def test_a_label_or_a_site_alone_never_passes_for_identity(name, known):
+    embeddings, pieces = carrying(CARRIED[name])
+    pieces[name] = pd.Series(CARRIED[name][:known])
+    table = leakage_table({"baseline": embeddings[None]}, pieces)
+    assert (table["verdict"] == "not shown").all()
+
+
+@pytest.mark.parametrize("name", CARRIED)
+def test_a_real_leak_shows_within_a_label_or_a_site(name):
+    embeddings, pieces = carrying(CARRIED[name], identity=1)
+    table = attack_table(embeddings, pieces.assign(**{name: CARRIED[name]}))[:3]
+    assert set(zip(table["verdict"], table["speakers"], strict=True)) == {("leaks", 60)}
+    assert table["chance"][0] == {"truth": 4, "site": 6, "site_device": 24}[name] / 60
+
+
+@pytest.mark.parametrize(("identity", "verdict"), [(0, "not shown"), (2, "leaks")])
+def test_speakers_whose_label_changes_are_attacked_on_one_label(identity, verdict):
+    visit = np.arange(600) % 10 * 4 // 10
+    truth = 1 * (visit >= WHO // 2 % 5)
+    embeddings, pieces = carrying(truth, identity)
+    pieces = pieces.assign(truth=truth, recording=4 * WHO + visit)
+    table = attack_table(embeddings, pieces)[:3]
+    assert (
+        table[["verdict", "speakers", "shared_recording"]].to_numpy().tolist()
+        == [[verdict, 60, 0]] * 3
+    )
+    split = split_pieces(pieces, 2)
+    assert pd.Series(truth[split.test]).groupby(split.test_speaker).nunique().max() == 1
+
+
+def test_a_speaker_with_nobody_alike_is_left_to_the_papers_probe():
+    embeddings, pieces = voices()
+    pieces["site"] = np.where(pieces["speaker"] == "0", "far", "near")
+    table = leakage_table({"baseline": embeddings[None]}, pieces)
+    assert table["speakers"].tolist() == [24, 24, 23, 23, 23, 24]
+    assert table["gender_alone"][:3].tolist() == [3 / 24, 3 / 24, 2 / 23]
+
+
+def test_a_sample_of_many_small_sites_keeps_speakers_in_pairs():
+    _, pieces = voices(speakers=2000, each=2)
+    split = split_pieces(pieces.assign(site=np.arange(4000) // 8), 4, 300)
+    assert (split.speakers, len(split.groups())) == (300, 150)
+
+
+def corpus(**columns):
+    names = pd.Index(np.arange(60).astype(str))
+    genders = np.where(np.arange(60) % 2, "male", "female")
+    return pd.DataFrame({"speaker": names, "gender": genders, **columns}, names)
+
+
+def test_both_studies_take_the_label_and_the_site_from_the_recordings(tmp_path):
+    ill, site = CARRIED["truth"], CARRIED["site"]
+    embeddings, pieces = carrying(2 * site + ill)
+    spellings = np.array([["North", "north"], ["East", "east"], ["West", "west"]])
+    listed = corpus(ill=ill[::10].astype(str), clinic=spellings[site[::10], np.arange(60) // 30])
+    index = pieces["order"].astype(str) + ":" + pieces["recording"]
+    audit = feature_leakage(pd.DataFrame(embeddings, index), listed, "ill")
+    index = pd.MultiIndex.from_frame(pieces.drop(columns="gender"))
+    pd.DataFrame(embeddings, index).rename(columns=str).to_parquet(tmp_path / "run")
+    files = [{"model": "ecapa", "setting": "baseline", "path": tmp_path / "run"}]
+    for table in (audit, ingredients.privacy(files, listed, ["baseline"], "ill")):
+        assert (table["verdict"] == "not shown").all()
+        assert table.set_index("attack").at["linear_probe", "chance"] == 12 / 60
+
+
+def test_a_device_of_ones_own_gives_its_owner_away():
+    embeddings, pieces = carrying(WHO)
+    features = pd.DataFrame(embeddings, pieces["order"].astype(str) + ":" + pieces["recording"])
+    table = feature_leakage(features, corpus(device=np.arange(60).astype(str)))
+    assert (table["verdict"][:3] == "leaks").all()
 
 
 def test_the_papers_probe_takes_a_narrowed_embedding():

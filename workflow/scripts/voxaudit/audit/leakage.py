@@ -8,6 +8,7 @@ import pandas as pd
 from voxaudit.audio.pieces import piece_place
 from voxaudit.audit import fusion
 from voxaudit.audit.grid import training_data
+from voxaudit.corpora.traits import traits
 from voxaudit.features.names import FUSION
 from voxaudit.features.shards import join_shards
 from voxaudit.features.stacked import stack_layers, stacked_layers
@@ -41,10 +42,12 @@ def piece_features(
     return pieces if pieces.empty else pd.DataFrame(fuse(pieces.to_numpy()), pieces.index)
 
 
-def feature_leakage(features: pd.DataFrame, recordings: pd.DataFrame) -> pd.DataFrame:
+def feature_leakage(
+    features: pd.DataFrame, recordings: pd.DataFrame, label: str | None = None
+) -> pd.DataFrame:
     """Every attack on one feature's pieces, which `features` is indexed by."""
     pieces = pd.DataFrame(map(piece_place, features.index), columns=["order", "recording"])
-    pieces = pieces.join(recordings[["speaker", "gender"]], on="recording")
+    pieces = pieces.join(recordings[["speaker"]].join(traits(recordings, label)), on="recording")
     # The shards' order must not reach the result.
     order = pieces.assign(row=recordings.index.get_indexer(pieces["recording"]))
     order = order.sort_values(["row", "order"]).index

@@ -1,7 +1,8 @@
 """Runs every attacker on a set of embeddings and gives one tidy table.
 
 `pieces` has a row for each embedding, and the columns `speaker`, `recording`, `order` (the piece's
-place in its recording) and `gender` (`female`, `male` or missing). Pieces must not overlap.
+place in its recording) and `gender` (`female`, `male` or missing). It may have the label as
+`truth`, and places in columns whose names start with `site`. Pieces must not overlap.
 """
 
 from collections.abc import Callable, Mapping
@@ -38,8 +39,9 @@ def attack_table(embeddings: np.ndarray, pieces: pd.DataFrame) -> pd.DataFrame:
     """A row for each attack, with its 95% interval over speakers and its chance level.
 
     `embeddings` is (pieces, dimensions), or (models, pieces, dimensions) for the mean over models.
-    `verdict` is `leaks` where the whole interval beats chance and, for identity, what
-    `gender_alone` could give. Else it is `not shown`, or `skipped` with the reason in `skipped`.
+    `verdict` is `leaks` where the whole interval beats chance and, for identity, `gender_alone`,
+    which is what knowing only gender, label and site could give. Else it is `not shown`, or
+    `skipped` with the reason in `skipped`.
     `shared_recording` counts the speakers who had to be enrolled and tested on different parts of
     one recording, which helps the attacker.
     """

@@ -1,6 +1,6 @@
 """Closed-set speaker identification: which of the enrolled speakers said this piece?
 
-Our attackers choose among the speakers of the same gender, or gender would pass for identity.
+Our attackers choose among the speakers of one stratum: the same gender, label and site.
 """
 
 import warnings
@@ -12,7 +12,7 @@ import pandas as pd
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.svm import SVC
 
-from voxaudit.privacy.enrolment import UNKNOWN, Enrolment, split_pieces
+from voxaudit.privacy.enrolment import Enrolment, split_pieces
 from voxaudit.privacy.outcome import DEPENDENCE, Outcome
 from voxaudit.privacy.whitening import fit_whitening, speaker_means
 
@@ -26,12 +26,12 @@ Guesser = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 
 def linear_probe(embeddings: np.ndarray, pieces: pd.DataFrame) -> Outcome:
     """A shrunken linear discriminant: the nearest speaker's mean in the whitened space."""
-    return _within_gender(_nearest_mean, embeddings, pieces)
+    return _within_strata(_nearest_mean, embeddings, pieces)
 
 
 def nonlinear_probe(embeddings: np.ndarray, pieces: pd.DataFrame) -> Outcome:
     """An RBF support vector classifier in the whitened space."""
-    return _within_gender(partial(_support_vectors, penalty=10), embeddings, pieces)
+    return _within_strata(partial(_support_vectors, penalty=10), embeddings, pieces)
 
 
 def paper_probe(
@@ -42,7 +42,7 @@ def paper_probe(
     Any change of coordinates defeats it. Without `fitted_on` it is refitted on `embeddings`. As in
     the paper, it chooses among all speakers.
     """
-    split = split_pieces(pieces, FEWEST_SPEAKERS, MOST_SPEAKERS)
+    split = split_pieces(pieces, FEWEST_SPEAKERS, MOST_SPEAKERS, keep_lone=True)
     known = embeddings if fitted_on is None else fitted_on
     # A narrowed embedding is the whole one with zeros at its end.
     test = np.pad(embeddings[split.test], [(0, 0), (0, known.shape[1] - embeddings.shape[1])])
@@ -50,12 +50,12 @@ def paper_probe(
     return _accuracy(guesses, split, chance=1 / split.speakers)
 
 
-def _within_gender(guess: Guesser, embeddings: np.ndarray, pieces: pd.DataFrame) -> Outcome:
+def _within_strata(guess: Guesser, embeddings: np.ndarray, pieces: pd.DataFrame) -> Outcome:
     split = split_pieces(pieces, FEWEST_SPEAKERS, MOST_SPEAKERS)
     whiten = fit_whitening(embeddings[split.enrol], split.enrol_speaker)
     enrol, test = whiten(embeddings[split.enrol]), whiten(embeddings[split.test])
     guesses, groups = np.empty(len(test), int), split.groups()
-    for members in groups.values():
+    for members in groups:
         known, tested = np.isin(split.enrol_speaker, members), np.isin(split.test_speaker, members)
         guesses[tested] = guess(enrol[known], split.enrol_speaker[known], test[tested])
     return _accuracy(guesses, split, chance=len(groups) / split.speakers)
@@ -79,6 +79,6 @@ def _accuracy(guesses: np.ndarray, split: Enrolment, chance: float) -> Outcome:
     truth, groups = split.test_speaker, split.groups()
     accuracy = np.bincount(truth, weights=guesses == truth) / np.bincount(truth)
     scores = accuracy.mean() + DEPENDENCE * (accuracy - accuracy.mean())
-    # Guessing gets one speaker of each gender right, and those of unknown gender may be of two.
-    gender_alone = (len(groups) + (UNKNOWN in groups)) / split.speakers
-    return Outcome(scores, chance, len(truth), split.shared_recording, gender_alone)
+    # Guessing gets one speaker of each stratum right, and an unknown trait can hide several.
+    guessed = sum(min(split.kinds[members[0]], len(members)) for members in groups)
+    return Outcome(scores, chance, len(truth), split.shared_recording, guessed / split.speakers)

@@ -24,7 +24,7 @@ class Outcome:
     chance: float
     trials: int  # test pieces
     shared_recording: int = 0  # speakers enrolled and tested on parts of one recording
-    gender_alone: float | None = None  # the metric for an attacker who can tell only gender
+    gender_alone: float | None = None  # for an attacker who can tell only gender, label and site
 
 
 def pooled(outcomes: Sequence[Outcome]) -> Outcome:

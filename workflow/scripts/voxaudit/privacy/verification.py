@@ -1,10 +1,13 @@
 """Speaker verification: is this piece from the same person as these, whom no fit has seen?"""
 
+from collections import defaultdict
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 from sklearn.metrics.pairwise import cosine_similarity
 
-from voxaudit.privacy.enrolment import UNKNOWN, split_pieces
+from voxaudit.privacy.enrolment import Enrolment, split_pieces
 from voxaudit.privacy.outcome import Outcome
 from voxaudit.privacy.whitening import fit_whitening, speaker_means
 
@@ -14,37 +17,51 @@ LARGEST_FOLD = 64
 
 
 def verification(embeddings: np.ndarray, pieces: pd.DataFrame) -> Outcome:
-    """The equal error rate of cosine scoring, against impostors of the speaker's own gender.
+    """The equal error rate of cosine scoring, against impostors of the speaker's own stratum.
 
     The whitening is fitted on other speakers.
     """
     split = split_pieces(pieces, FEWEST_SPEAKERS)
     rows = np.concatenate([split.enrol, split.test])
     speakers = np.concatenate([split.enrol_speaker, split.test_speaker])
-    scores, by_gender = np.empty(split.speakers), np.full(split.speakers, 0.5)
-    for gender, members in split.groups().items():
-        folds = max(min(2, len(members) // 2), -(-len(members) // LARGEST_FOLD))
-        fold_of = np.random.default_rng(0).permutation(len(members)) % folds
-        for fold in (members[fold_of == number] for number in range(folds)):
-            others = ~np.isin(speakers, fold)
-            whiten = fit_whitening(embeddings[rows[others]], speakers[others])
-            # Angles are taken from this gender's centre, or all its voices would point one way.
-            alike = rows[others & np.isin(speakers, members)]
-            centre = whiten(embeddings[alike]).mean(axis=0) if len(alike) else 0
+    scores, by_traits, rivals = np.empty((3, split.speakers))
+    for folds in _rounds(split):
+        others = ~np.isin(speakers, np.concatenate(folds))
+        whiten = fit_whitening(embeddings[rows[others]], speakers[others])
+        for fold in folds:
             enrol, test = np.isin(split.enrol_speaker, fold), np.isin(split.test_speaker, fold)
-            known = whiten(embeddings[split.enrol[enrol]]) - centre
-            voices = speaker_means(known, split.enrol_speaker[enrol])
+            known = whiten(embeddings[split.enrol[enrol]])
+            # Angles are taken from this stratum's centre, or all its voices would point one way.
+            alike = rows[others & (split.stratum[speakers] == split.stratum[fold[0]])]
+            centre = (whiten(embeddings[alike]) if len(alike) else known).mean(axis=0)
+            voices = speaker_means(known - centre, split.enrol_speaker[enrol])
             similarity = cosine_similarity(whiten(embeddings[split.test[test]]) - centre, voices)
             truth = np.searchsorted(fold, split.test_speaker[test])
-            scores[fold] = speaker_errors(similarity, truth)
-            if gender == UNKNOWN:
-                by_gender[fold] = _error_of_gender_alone(len(fold))
-    return Outcome(scores, 0.5, len(split.test), split.shared_recording, float(by_gender.mean()))
+            scores[fold], rivals[fold] = speaker_errors(similarity, truth), len(fold) - 1
+            by_traits[fold] = _error_of_traits_alone(len(fold), split.kinds[fold[0]])
+    # A fold's speakers share one threshold, so the two of a fold of two are worth only one.
+    spread = (scores - scores.mean()) * np.sqrt(1 + 1 / rivals)
+    scores = scores.mean() + spread - spread.mean()
+    return Outcome(scores, 0.5, len(split.test), split.shared_recording, float(by_traits.mean()))
 
 
-def _error_of_gender_alone(speakers: int) -> float:
-    """The EER of rejecting the other gender and guessing at the rest, if half are of each."""
-    alike = (speakers / 2 - 1) / (speakers - 1)
+def _rounds(split: Enrolment) -> Iterator[list[np.ndarray]]:
+    """Folds, each of one stratum. Small ones of different strata share a whitening, for speed."""
+    by_number = defaultdict(list)
+    for members in split.groups():
+        count = max(min(2, len(members) // 2), -(-len(members) // LARGEST_FOLD))
+        fold_of = np.random.default_rng(0).permutation(len(members)) % count
+        for number in range(count):
+            by_number[number].append(members[fold_of == number])
+    for folds in by_number.values():
+        together = max(1, min(LARGEST_FOLD, split.speakers // 8) // max(map(len, folds)))
+        for start in range(0, len(folds), together):
+            yield folds[start : start + together]
+
+
+def _error_of_traits_alone(speakers: int, kinds: int) -> float:
+    """The EER of rejecting those of another kind and guessing at the rest, if kinds are even."""
+    alike = max(speakers / kinds - 1, 0) / (speakers - 1)
     return alike / (1 + alike)
 
 
