@@ -115,11 +115,28 @@ def test_speakers_whose_label_changes_are_attacked_on_one_label(identity, verdic
     assert pd.Series(truth[split.test]).groupby(split.test_speaker).nunique().max() == 1
 
 
+@pytest.mark.parametrize("name", ["truth", "site"])
+def test_a_trait_that_goes_with_gender_does_not_pass_for_it(name):
+    trait = (WHO % 2) ^ (WHO < 12)
+    embeddings, pieces = carrying(trait)
+    assert attack_table(embeddings, pieces)["verdict"].iloc[-1] == "leaks"
+    pieces[name] = trait
+    row = attack_table(embeddings, pieces).iloc[-1]
+    assert (row["verdict"], row["value"]) == ("not shown", pytest.approx(0.5, abs=0.1))
+    embeddings[:, 0] += 6 * (WHO % 2)
+    assert attack_table(embeddings, pieces)["verdict"].iloc[-1] == "leaks"
+
+
+def test_gender_is_attacked_where_it_is_the_label():
+    embeddings, pieces = carrying(WHO % 2)
+    assert attack_table(embeddings, pieces.assign(truth=WHO % 2))["value"].iloc[-1] == 1
+
+
 def test_a_speaker_with_nobody_alike_is_left_to_the_papers_probe():
     embeddings, pieces = voices()
     pieces["site"] = np.where(pieces["speaker"] == "0", "far", "near")
     table = leakage_table({"baseline": embeddings[None]}, pieces)
-    assert table["speakers"].tolist() == [24, 24, 23, 23, 23, 24]
+    assert table["speakers"].tolist() == [24, 24, 23, 23, 23, 23]
     assert table["gender_alone"][:3].tolist() == [3 / 24, 3 / 24, 2 / 23]
 
 

@@ -43,7 +43,7 @@ def split_pieces(
     A speaker whose label or site changes is tested only on the pieces of their commonest one, which
     gives their stratum. The test pieces of a stratum are then alike, whatever was enrolled.
     """
-    strata, kinds = _strata(pieces)
+    strata, kinds = trait_strata(pieces)
     recordings, _ = pd.factorize(pieces["recording"])
     order = pieces["order"].to_numpy()
     enrol, test, shared = [], [], []
@@ -75,7 +75,7 @@ def split_pieces(
     )
 
 
-def _strata(pieces: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+def trait_strata(pieces: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Each piece's stratum, and the number of strata that its unknown traits could stand for."""
     others = pieces.filter(regex="^truth$|^site").dropna(axis=1, how="all")
     table = pieces.reindex(columns=["gender", *others])
