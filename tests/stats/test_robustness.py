@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from voxaudit.audit import perturbed
+from voxaudit.errors import Skipped
 from voxaudit.stats.robustness import icc, perturbation_gap_table, perturbation_table, retest_table
 
 
@@ -26,6 +28,53 @@ def test_folds_that_differ_in_scale_do_not_pass_for_reliability():
     frame = frame.assign(fold=speaker % 5, score=np.random.default_rng(0).normal(9 * (speaker % 5)))
     assert retest_table(frame.drop(columns="fold"))["icc"].min() > 0.9
     assert retest_table(frame)["icc"].abs().max() < 0.2
+
+
+def visits(speakers=40, seed=0):
+    """Two recordings each, with a true ICC of 0.70, and the plain estimate of it."""
+    rng = np.random.default_rng(seed)
+    scores = rng.normal(0, 0.7**0.5, (speakers, 1)) + rng.normal(0, 0.3**0.5, (speakers, 2))
+    between, within = 2 * scores.mean(axis=1).var(ddof=1), scores.var(axis=1, ddof=1).mean()
+    speaker = np.arange(2 * speakers) // 2
+    frame = pd.DataFrame({"speaker": speaker, "truth": speaker % 2, "score": scores.ravel()})
+    return frame.assign(recording=frame.index), (between - within) / (between + within)
+
+
+@pytest.mark.parametrize("folds", [5, 20, 40])
+def test_the_folds_leave_the_icc_as_it_is(folds):
+    frame, plain = visits()
+    repeats = pd.concat(
+        frame.assign(repeat=n, fold=np.random.default_rng(n).permutation(40).repeat(2) % folds)
+        for n in range(5)
+    )
+    table = retest_table(repeats)
+    assert table["icc"][0] == pytest.approx(plain)
+    pd.testing.assert_frame_equal(table, retest_table(frame))
+
+
+def test_the_icc_is_one_fits_and_not_that_of_an_average_of_fits():
+    frame, rng = visits(400)[0], np.random.default_rng(1)
+    repeats = (frame.assign(repeat=n, score=rng.normal(frame["score"])) for n in range(5))
+    assert retest_table(pd.concat(repeats))["icc"][0] == pytest.approx(0.7 / 2, abs=0.05)
+
+
+def test_only_recordings_of_one_task_are_compared():
+    frame, plain = visits()
+    other = frame.assign(score=frame["score"] + 9, recording=frame["recording"] + 80)
+    unknown = frame.assign(score=np.arange(80) % 2, recording=frame["recording"] + 160)
+    rows = pd.concat([frame.assign(task="vowel"), other.assign(task="reading"), unknown])
+    row = retest_table(rows).iloc[0]
+    assert (row["n"], row["recordings"], row["icc"]) == pytest.approx((40, 160, plain))
+    assert row["low"] == pytest.approx(retest_table(frame)["low"][0])
+    assert retest_table(frame.assign(task=["vowel", "reading"] * 40))["n"].tolist() == [0, 0, 0]
+
+
+def test_the_audit_takes_the_tasks_from_the_corpus():
+    frame, plain = visits()
+    listed = pd.DataFrame({"speech_task": ["Vowel", "vowel"] * 40})
+    assert perturbed.retest(frame, listed)["icc"][0] == pytest.approx(plain)
+    with pytest.raises(Skipped, match="of one task"):
+        perturbed.retest(frame, listed.assign(speech_task=["vowel", "reading"] * 40))
 
 
 def scored(rng, harm):

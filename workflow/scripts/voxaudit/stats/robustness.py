@@ -1,7 +1,9 @@
 """The same recordings scored twice: before and after a change to the audio, or on two occasions."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,6 +22,11 @@ GAP_COLUMNS = [
     *("perturbation", "attribute", "metric", "group_a", "group_b", "change_a", "change_b"),
     *("difference", "low", "high", "p", "smallest_class"),
 ]
+TASKS = re.compile(
+    r"((speech|voice|recording)[ _.-]?)?(task|prompt|stimulus|vowel)([ _.-]?(id|name|code|type))?"
+)
+# Folds are taken to differ only on strong evidence, since allowing for them costs speakers.
+FOLDS_DIFFER = 0.001
 
 
 def perturbation_table(before: pd.DataFrame, afters: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
@@ -76,33 +83,92 @@ def _gaps(before: pd.DataFrame, after: pd.DataFrame, by: Sequence[str]) -> Itera
                 yield attribute, metric, name_a, name_b, *changes, *gap_change(*pairs)[2:6], fewest
 
 
-def retest_table(frame: pd.DataFrame) -> pd.DataFrame:
-    """The ICC of those speakers' scores who have several recordings with one label.
+class Squares(NamedTuple):
+    """A one-way analysis of variance, in terms that add up over several."""
 
-    One fit scores all of a speaker's recordings, so fits that differ in scale would pass for
-    speakers who differ. Each fit's scores are therefore standardised first.
+    between: float
+    between_freedom: float
+    within: float
+    within_freedom: float
+    recordings: float  # a person's typical number of them, times `between_freedom`
+
+
+def retest_table(frame: pd.DataFrame) -> pd.DataFrame:
+    """The ICC of those speakers' scores who have several recordings of one task, with one label.
+
+    The task is in a column such as `task`. Speakers are compared within one task and one `repeat`,
+    so neither a difference between tasks nor an average of fits passes for reliability. Scores are
+    taken as they are: standardising a fold's few speakers would remove what tells them apart.
     """
-    scores = frame["score"]
-    if "fold" in frame:
-        fits = scores.groupby([frame[name] for name in ("repeat", "fold") if name in frame])
-        scores = ((scores - fits.transform("mean")) / fits.transform("std")).fillna(0)
-    each = scores.groupby([frame[name] for name in ("truth", "speaker", "recording")]).mean()
-    people = [(truth, own.to_numpy()) for (truth, _), own in each.groupby(level=[0, 1])]
-    rows = []
+    people, rows = _repeated(frame), []
     for name, labels in (("everyone", (0, 1)), ("positives", (1,)), ("negatives", (0,))):
-        repeated = [own for truth, own in people if truth in labels and len(own) > 1]
-        found = icc(repeated) if len(repeated) >= MIN_TO_TEST else [np.nan] * 3
-        rows.append((name, len(repeated), sum(map(len, repeated)), *found))
+        own = people[people["truth"].isin(labels)]
+        speakers, found = own["speaker"].nunique(), (np.nan,) * 3
+        if speakers >= MIN_TO_TEST:
+            # A speaker's further tasks and repeats steady the estimate, and add no certainty.
+            found = _icc(_among_alike(own), independent=speakers / len(own))
+        recordings = own[["speaker", "recording"]].explode("recording").drop_duplicates()
+        rows.append((name, speakers, len(recordings), *found))
     return pd.DataFrame(rows, columns=["among", "n", "recordings", "icc", "low", "high"])
 
 
 def icc(people: Sequence[np.ndarray]) -> tuple[float, ...]:
     """Shrout and Fleiss's ICC(1,1) with its 95% interval. People may differ in their counts."""
-    counts, means = np.array([*map(len, people)]), np.array([own.mean() for own in people])
-    freedom = len(people) - 1, counts.sum() - len(people)
-    between = counts @ (means - np.average(means, weights=counts)) ** 2 / freedom[0]
-    within = sum(own.var() * len(own) for own in people) / freedom[1]
-    typical = (counts.sum() - counts @ counts / counts.sum()) / freedom[0]
-    withins = within * np.r_[1, f.ppf([1 - ALPHA / 2, ALPHA / 2], *freedom)]
-    with np.errstate(invalid="ignore"):  # all scores are equal
+    return _icc(_squares(people))
+
+
+def _repeated(frame: pd.DataFrame) -> pd.DataFrame:
+    """A row for each speaker, label and `setting` (a task in a repeat) with several scores."""
+    tasks = frame[[name for name in frame if TASKS.fullmatch(str(name).lower())]]
+    rows = frame.reindex(columns=["speaker", "truth", "recording", "score", "fold"])
+    alike = pd.concat([tasks.dropna(axis=1, how="all"), frame.filter(["repeat"])], axis=1)
+    # A recording whose task is unknown gets no number, and so is compared with none.
+    rows["setting"] = alike.groupby([*alike]).ngroup().to_numpy() if alike.shape[1] else 0
+    keys = ["setting", "truth", "speaker"]
+    if "recording" not in frame:
+        rows["recording"] = rows.groupby(keys).cumcount()
+    each = rows.groupby([*keys, "recording"], as_index=False).agg(
+        {"score": "mean", "fold": "first"}
+    )
+    people = each.groupby(keys, as_index=False).agg(
+        {"score": list, "recording": list, "fold": "first"}
+    )
+    return people[people["score"].map(len) > 1]
+
+
+def _among_alike(people: pd.DataFrame) -> Squares:
+    """Speakers against the others of their setting, or of their fold too where folds differ.
+
+    One fit scores all of a speaker's recordings, so fits that differ in level would pass for
+    speakers who differ.
+    """
+    whole, by_fold = (
+        Squares(*np.sum([_squares([*own]) for _, own in groups["score"]], axis=0))
+        for groups in (people.groupby(by, dropna=False) for by in ("setting", ["setting", "fold"]))
+    )
+    freedom = np.array([whole.between_freedom - by_fold.between_freedom, by_fold.between_freedom])
+    if not freedom.all():
+        return whole
+    folds, speakers = np.array([whole.between - by_fold.between, by_fold.between]) / freedom
+    critical = f.isf(FOLDS_DIFFER, *freedom * people["speaker"].nunique() / len(people))
+    return by_fold if folds > critical * speakers else whole
+
+
+def _squares(people: Sequence[np.ndarray]) -> Squares:
+    counts, means = np.array([*map(len, people)]), np.array([*map(np.mean, people)])
+    return Squares(
+        between=counts @ (means - np.average(means, weights=counts)) ** 2,
+        between_freedom=len(people) - 1,
+        within=counts @ np.array([*map(np.var, people)]),
+        within_freedom=counts.sum() - len(people),
+        recordings=counts.sum() - counts @ counts / counts.sum(),
+    )
+
+
+def _icc(squares: Squares, independent: float = 1.0) -> tuple[float, ...]:
+    freedom = np.array([squares.between_freedom, squares.within_freedom])
+    with np.errstate(invalid="ignore"):  # all scores are equal, or nobody shares a task
+        between, within = np.array([squares.between, squares.within]) / freedom
+        typical = squares.recordings / freedom[0]
+        withins = within * np.r_[1, f.ppf([1 - ALPHA / 2, ALPHA / 2], *independent * freedom)]
         return tuple((between - withins) / (between + (typical - 1) * withins))
