@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 from sklearn.linear_model import Ridge
-from sklearn.metrics import brier_score_loss, precision_score, roc_curve
+from sklearn.metrics import brier_score_loss, precision_score, roc_auc_score, roc_curve
 from sklearn.preprocessing import scale
 
 from voxaudit.stats import signal
@@ -109,6 +109,15 @@ def test_milder_patients_are_not_blamed_on_the_features(rng, milder, worse, caus
     adjusted = adjusted_gap_table(frame, "sex", severity)
     assert diagnosis_table(gaps, adjusted=adjusted)["cause"].item() == cause
     assert adjusted["gap"][1] == pytest.approx(gaps["gap"][1])  # controls have no severity
+
+
+def test_folds_of_two_speakers_do_not_shrink_a_gap_in_auc(rng):
+    truth, group = np.arange(200) % 2, rng.permutation(200) % 2
+    score, severity = truth * (2 - 1.5 * group) + rng.normal(size=200), pd.Series([1.0] * 200)
+    frame = pd.DataFrame({"truth": truth, "score": score, "predicted": score > 0.7, "sex": group})
+    gaps = adjusted_gap_table(frame.assign(fold=frame.index // 2), "sex", severity)
+    first, second = (roc_auc_score(truth[group == n], score[group == n]) for n in (0, 1))
+    assert gaps["gap"].iloc[-1] == pytest.approx(first - second)
 
 
 def test_case_mix_is_no_cause_where_it_could_not_be_tested(rng):

@@ -48,8 +48,9 @@ def change_table(
         for verdict in (FOUND, TOO_FEW)
     )
     changed, gap = table["p_holm"] < ALPHA, table["quantity"] == "gap"
-    smaller = table["after"].abs() < table["before"].abs()
-    flipped = table["before"] * table["after"] < 0
+    # Rounding must neither turn a closed gap round nor order two gaps of one size.
+    was, now = (table[side].astype(float).round(12) for side in ("before", "after"))
+    smaller, flipped = now.abs() < was.abs(), was * now < 0
     mirrored = flipped & ~(table.pop("p_mirrored") < ALPHA)
     verdicts = {
         REVERSED: gap & changed & had_gap & (mirrored | (flipped & ~smaller)),

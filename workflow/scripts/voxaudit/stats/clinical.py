@@ -11,16 +11,19 @@ import pandas as pd
 from scipy.special import expit, logit
 from statsmodels.stats.proportion import confint_proportions_2indep
 
+from voxaudit.stats.errors import UnusableTable
 from voxaudit.stats.estimates import Estimate, Proportion, estimate_metrics
 from voxaudit.stats.intervals import interval
 from voxaudit.stats.performance import allow_for_design
-from voxaudit.stats.predictions import Predictions
-from voxaudit.stats.risk import speaker_shares
+from voxaudit.stats.predictions import Predictions, column
+from voxaudit.stats.risk import DECIMALS, as_risks, speaker_shares
 
 SPECIFICITIES = np.arange(1, 50) / 50
 RISK_THRESHOLDS = np.r_[0.01, 0.02, 0.03, np.arange(1, 20) / 20]
 RESAMPLES = 500
 RISK_BINS = 5
+# A linear model's "probabilities" can pass 1, but not by this much.
+SURELY_PERCENT = 5
 
 
 def clinical_table(
@@ -34,9 +37,9 @@ def clinical_table(
     prevalence = prevalence or cohort_prevalence(data)
     points = {"own": ("predicted", None), "fixed specificity": ("flagged", specificity)}
     rows = []
-    for name, (column, aim) in points.items():
-        if column in frame:
-            sens, spec = _rates(data, frame[column].to_numpy(dtype=bool))
+    for name, (decisions, aim) in points.items():
+        if decisions in frame:
+            sens, spec = _rates(data, frame[decisions].to_numpy(dtype=bool))
             found = {
                 "sensitivity": (sens.speakers, sens.value, *interval(sens)),
                 "specificity": (spec.speakers, spec.value, *interval(spec)),
@@ -92,7 +95,7 @@ def roc_table(frame: pd.DataFrame) -> pd.DataFrame:
 
 def reliability_table(frame: pd.DataFrame) -> pd.DataFrame:
     """The mean `risk` against the share with the condition: overall, and in fifths of the rows."""
-    data, risk = Predictions.from_frame(frame), frame["risk"].to_numpy(dtype=float)
+    data, risk = Predictions.from_frame(frame), risk_column(frame)
     share, rows = speaker_shares(data.speaker, data.truth), []
     for name, inside in risk_bands(risk).items():
         # A speaker who is in a band in some repeats only counts in part.
@@ -110,7 +113,7 @@ def reliability_table(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def decision_table(frame: pd.DataFrame, prevalence: float | None = None) -> pd.DataFrame:
-    """Net benefit (Vickers and Elkin, 2006) of referring those whose risk is above a threshold.
+    """Net benefit (Vickers and Elkin, 2006) of referring those whose risk reaches a threshold.
 
     The risks are first moved to the given prevalence from their own, which is `risk_prevalence` or
     else the cohort's.
@@ -132,14 +135,26 @@ def decision_table(frame: pd.DataFrame, prevalence: float | None = None) -> pd.D
 
 
 def risk_bands(risk: np.ndarray) -> dict[str, np.ndarray]:
-    fifth = np.digitize(risk, np.quantile(risk, np.arange(1, RISK_BINS) / RISK_BINS))
+    risk = risk.round(DECIMALS)
+    edges = np.quantile(risk, np.arange(1, RISK_BINS) / RISK_BINS).round(2 * DECIMALS)
+    fifth = np.digitize(risk, edges)
     return {"all": fifth >= 0, **{f"fifth {n + 1}": fifth == n for n in np.unique(fifth)}}
 
 
 def risks_at(frame: pd.DataFrame, prevalence: float | None) -> np.ndarray:
+    """The risks at this prevalence, rounded so that one which equals a threshold reaches it."""
     cohorts = cohort_prevalence(Predictions.from_frame(frame))
     shift = logit(prevalence or cohorts) - logit(np.asarray(frame.get("risk_prevalence", cohorts)))
-    return expit(logit(frame["risk"].to_numpy(dtype=float)) + shift)
+    return expit(logit(risk_column(frame)) + shift).round(DECIMALS)
+
+
+def risk_column(frame: pd.DataFrame) -> np.ndarray:
+    """From 0 to 1, also where the column is in percent."""
+    values = pd.to_numeric(column(frame, "risk"), errors="coerce").to_numpy(dtype=float)
+    risks = as_risks(values / 100 if values.max() >= SURELY_PERCENT else values)
+    if risks is None:
+        raise UnusableTable("Column 'risk' holds no risks: give every row a number from 0 to 1.")
+    return risks
 
 
 def cohort_prevalence(data: Predictions) -> float:

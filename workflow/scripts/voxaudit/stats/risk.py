@@ -10,6 +10,10 @@ from sklearn.linear_model import LogisticRegression
 # zero would turn it round.
 LEAST_SLOPE = 0.01
 EDGE = 0.001
+# Rounding, or a sum of rounded probabilities, can leave a risk this far outside 0 to 1.
+SLACK = 0.001
+# A float32 holds 0.9 as 0.89999998. To this many decimals, it is equal to a threshold of 0.9.
+DECIMALS = 6
 
 
 @dataclass(frozen=True)
@@ -67,8 +71,14 @@ def specific_cut(
     A new control falls below the k-th of n others with a chance of k / (n + 1).
     """
     controls, weight = scores[truth == 0], speaker_shares(speakers, truth)[truth == 0]
-    level = min(1.0, specificity * (weight.sum() + 1) / weight.sum())
+    # Where the level falls on a control exactly, rounding must not pass on to the next one.
+    level = min(1.0, specificity * (weight.sum() + 1) / weight.sum()) * (1 - 1e-9)
     return float(np.quantile(controls, level, weights=weight, method="inverted_cdf"))
+
+
+def as_risks(values: np.ndarray) -> np.ndarray | None:
+    """The values, if they lie from 0 to 1 but for rounding."""
+    return values.clip(0, 1) if ((values >= -SLACK) & (values <= 1 + SLACK)).all() else None
 
 
 def log_odds(probabilities: np.ndarray) -> np.ndarray:
