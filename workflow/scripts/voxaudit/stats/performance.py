@@ -9,6 +9,7 @@ import pandas as pd
 from voxaudit.stats.errors import UnusableTable
 from voxaudit.stats.estimates import Estimate, estimate_metrics
 from voxaudit.stats.intervals import ALPHA, interval, p_above, p_different
+from voxaudit.stats.permutation import holm
 from voxaudit.stats.predictions import Predictions, column
 
 CHANCE = 0.5
@@ -46,25 +47,37 @@ def performance_table(frame: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["metric", "n", "value", "low", "high", "p", "above_chance"])
 
 
+def one_class_folds(frame: pd.DataFrame) -> bool | None:
+    """Whether a fold lacks a class, as in leave-one-out. None for a table without folds."""
+    if "fold" not in frame:
+        return None
+    fits = frame.groupby([*frame.filter(["repeat", "fold"])], dropna=False)
+    return bool((fits["truth"].nunique() < 2).any())
+
+
 def compare_uar(a: pd.DataFrame, b: pd.DataFrame) -> Comparison:
     """The paired difference in UAR between two predictions tables, over the speakers they share."""
     data, rows_a, rows_b = paired_predictions(a, b)
     uar_a, uar_b = (estimate_metrics(data, rows)["uar"] for rows in (rows_a, rows_b))
-    return _compare(uar_a, uar_b, "fold" in a or "fold" in b)
+    return compare_estimates(uar_a, uar_b, "fold" in a or "fold" in b)
 
 
 def comparison_table(a: pd.DataFrame, b: pd.DataFrame) -> pd.DataFrame:
-    """`compare_uar` for every metric. AUC needs scores in both tables."""
+    """`compare_uar` for every metric, and `p_holm`, which allows for their number.
+
+    AUC needs scores in both tables.
+    """
     data, rows_a, rows_b = paired_predictions(a, b)
-    rankings = [Predictions.from_frame(table).ranking for table in (a, b)]
-    if rankings[0] is not None and rankings[1] is not None:
-        data = replace(data, ranking=np.r_[rankings[0], rankings[1]])
     first, second = estimate_metrics(data, rows_a), estimate_metrics(data, rows_b)
-    rows = {m: _compare(first[m], second[m], "fold" in a or "fold" in b) for m in first}
-    return pd.DataFrame(rows.values(), pd.Index(rows, name="metric")).reset_index()
+    rows = {m: compare_estimates(first[m], second[m], "fold" in a or "fold" in b) for m in first}
+    return with_holm(pd.DataFrame(rows.values(), pd.Index(rows, name="metric")).reset_index())
 
 
-def _compare(a: Estimate, b: Estimate, cross_validated: bool) -> Comparison:
+def with_holm(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(p_holm=holm(table["p"].to_numpy(dtype=float)))
+
+
+def compare_estimates(a: Estimate, b: Estimate, cross_validated: bool) -> Comparison:
     a, b = (allow_for_design(side, cross_validated) for side in (a, b))
     difference = a.value - b.value
     return Comparison(a.speakers, a.value, b.value, difference, *interval(a, b), p_different(a, b))
@@ -77,6 +90,9 @@ def paired_predictions(
     names = ("speaker", "truth", "predicted")
     stacked = {n: pd.concat([column(a, n), column(b, n)], ignore_index=True) for n in names}
     data = Predictions.from_frame(pd.DataFrame(stacked))
+    rankings = [Predictions.from_frame(table).ranking for table in (a, b)]
+    if rankings[0] is not None and rankings[1] is not None:
+        data = replace(data, ranking=np.r_[rankings[0], rankings[1]])
     rows_a, rows_b = np.split(np.arange(len(data.truth)), [len(a)])
     # A speaker with both labels is paired within each class.
     key = 2 * data.speaker + data.truth
