@@ -19,6 +19,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from calibration_claims import attack_trial, compare_trial, leave_one_out_trial, retest_trial
 from calibration_clinic import case_mix_trial, clinical_trial, signal_trial, small_group_trial
 from calibration_cohorts import Design
 from calibration_trials import (
@@ -94,6 +95,17 @@ SCENARIOS: dict[str, Trial] = {
     "clinic: features with no signal": partial(signal_trial, separation=0),
     "clinic: features with a signal": partial(signal_trial, separation=1.35),
     "clinic: intervals": clinical_trial,
+    "attacks: site alone": partial(attack_trial, carries="site"),
+    "attacks: diagnosis alone": partial(attack_trial, carries="truth"),
+    "attacks: identity and site": partial(attack_trial, carries="site", identity=0.3),
+    "retest: 20 speakers, default folds": partial(retest_trial, speakers=20),
+    "retest: 80 speakers, default folds": partial(retest_trial, speakers=80),
+    "retest: one speaker a fold": partial(retest_trial, speakers=80, leave_one_out=True),
+    "retest: two tasks": partial(retest_trial, speakers=40, tasks=2),
+    "leave-one-out: no signal": leave_one_out_trial,
+    "compare: equally good": partial(compare_trial, better=0, older=0),
+    "compare: one leans on age": partial(compare_trial, better=0, older=0.5),
+    "compare: one is better": partial(compare_trial, better=0.6, older=0),
 }
 
 

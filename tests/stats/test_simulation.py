@@ -78,3 +78,18 @@ def test_a_method_that_misses_its_level_is_reported(benchmark):
         yield reading("sound", "", True, rng.random() < 0.04, rng.normal(), -2, 2)
 
     assert list(benchmark("calibration").simulate(trial, 1000).missed) == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "attacks: diagnosis alone",
+        "retest: two tasks",
+        "leave-one-out: no signal",
+        "compare: one leans on age",
+    ],
+)
+def test_the_trials_of_what_a_report_claims_run(run, name):
+    table = run(name, 3)
+    assert table[["coverage", "false_positives"]].notna().any(axis=None)
+    assert not table.missed.any()
