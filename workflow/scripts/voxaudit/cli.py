@@ -99,12 +99,13 @@ def _add_tables(commands: argparse._SubParsersAction) -> None:
             help="one contrast, chosen before seeing the results, to test outside Holm's family; "
             "METRIC is sensitivity, specificity, uar or auc",
         )
-    evaluate.add_argument(
-        "--adjust",
-        metavar="COLUMN",
-        action="append",
-        help="a confound; repeatable. By default age, gender and any site, device or batch",
-    )
+    for parser in (evaluate, compare):
+        parser.add_argument(
+            "--adjust",
+            metavar="COLUMN",
+            action="append",
+            help="a confound; repeatable. By default age, gender and any site, device or batch",
+        )
     evaluate.add_argument("--severity", metavar="COLUMN", help="how ill each patient is")
     evaluate.add_argument("--prevalence", type=float, help="for predictive values, such as 0.05")
     evaluate.add_argument("--model", help="which one, if the table or folder holds several")
@@ -158,7 +159,8 @@ def _evaluate(arguments: argparse.Namespace) -> int:
 def _compare(arguments: argparse.Namespace) -> int:
     from voxaudit.evaluation.command import compare
 
-    print(compare(arguments.a, arguments.b, arguments.out, (arguments.model_a, arguments.model_b)))
+    models = arguments.model_a, arguments.model_b
+    print(compare(arguments.a, arguments.b, arguments.out, models, arguments.adjust))
     return 0
 
 

@@ -96,13 +96,14 @@ def attacks(
     audited_fusions: Features,
     everyone: Table,
     listed: Table,
+    label: str,
 ) -> Table:
     """On the audited cells' features, and on those that the headline picks on everyone."""
     parts = []
     cells = audited if choices is None else pd.concat([audited, choices[choices["picked"]]])
     for fit, keys in share(cells[["feature", "layer"]].drop_duplicates().to_dict("records"), part):
         pieces = piece_features(audited_pieces, **keys, stored=audited_fusions, cohort=everyone)
-        found = feature_leakage(pieces, listed).assign(fit=fit)
+        found = feature_leakage(pieces, listed, label).assign(fit=fit)
         if keys["feature"].removesuffix(FUSION) not in audited_pieces:
             found["skipped"] = NO_PIECES
         parts.append((keys, found))
@@ -117,13 +118,15 @@ def encoders(
     classifiers: Settings,
     listed: Table,
     attributes: Table,
+    label: str,
 ) -> Table:
     parts = []
     for feature, scores in progress([*inner_scores.groupby("feature", sort=False)], "features"):
         rows = nested_predictions(scores, folded, features, classifiers)
         keys = {"feature": feature, "layer": usual_layer(rows)}
         vectors = piece_features(pieces, **keys, stored=features, cohort=folded)
-        parts.append((keys, feature_profile(rows, attributes, feature_leakage(vectors, listed))))
+        leaks = feature_leakage(vectors, listed, label)
+        parts.append((keys, feature_profile(rows, attributes, leaks)))
     return stack(parts)
 
 

@@ -9,7 +9,13 @@ from voxaudit.audit.procedure import Procedure
 from voxaudit.errors import Skipped
 from voxaudit.evaluation.evaluate import NO_ATTRIBUTES, with_attributes
 from voxaudit.features.stored import Features
-from voxaudit.stats.robustness import perturbation_gap_table, perturbation_table, retest_table
+from voxaudit.stats.robustness import (
+    TASKS,
+    perturbation_gap_table,
+    perturbation_table,
+    retest_table,
+)
+from voxaudit.tables.groups import as_groups
 from voxaudit.tables.results import stack
 
 Table: TypeAlias = pd.DataFrame
@@ -42,9 +48,13 @@ def gaps(headline_rows: Table, perturbed_rows: Table, attributes: Table) -> Tabl
     return perturbation_gap_table(before, _afters(perturbed_rows), list(attributes))
 
 
-def retest(headline_rows: Table) -> Table:
-    if (table := retest_table(headline_rows))["icc"].isna().all():
-        raise Skipped("too few speakers have several recordings.")
+def retest(headline_rows: Table, listed: Table) -> Table:
+    tasks = {
+        name: as_groups(listed[name].astype("str")) for name in filter(TASKS.fullmatch, listed)
+    }
+    rows = headline_rows.assign(**{n: headline_rows["recording"].map(t) for n, t in tasks.items()})
+    if (table := retest_table(rows))["icc"].isna().all():
+        raise Skipped("too few speakers have several recordings of one task.")
     return table
 
 

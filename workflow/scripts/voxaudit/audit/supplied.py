@@ -16,7 +16,7 @@ from voxaudit.stats.adjusted import adjusted_row
 from voxaudit.stats.clinical import cohort_prevalence
 from voxaudit.stats.performance import performance_table
 from voxaudit.stats.predictions import Predictions
-from voxaudit.stats.risk import fit_scale, scale_columns, specific_cut
+from voxaudit.stats.risk import as_risks, fit_scale, scale_columns, specific_cut
 from voxaudit.tables import read_json, read_table
 from voxaudit.tables.results import stack
 
@@ -31,7 +31,7 @@ def read_scores(shards: Sequence[str]) -> pd.Series:
 
 
 def _are_risks(model: Model, scores: pd.Series) -> bool:
-    return model["threshold"] != FITTED and bool(scores.between(0, 1).all())
+    return model["threshold"] != FITTED and as_risks(scores.to_numpy()) is not None
 
 
 def _threshold(model: Model, scores: pd.Series) -> float | None:

@@ -8,16 +8,16 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from voxaudit.errors import InputError, Skipped
+from voxaudit.evaluation.comparison import compare_models
 from voxaudit.evaluation.evaluate import evaluate
 from voxaudit.evaluation.parsing import attributes, outcomes
 from voxaudit.evaluation.sources import Source, one_models_tests, read_source, table_source
-from voxaudit.report.answers.gaps import METRIC_NAMES, summarise
-from voxaudit.report.cells import change, p_value
+from voxaudit.report.answers.gaps import summarise
 from voxaudit.report.figures.calibration import draw_calibration
 from voxaudit.report.figures.gaps import draw_gaps
 from voxaudit.report.style import save_figure
+from voxaudit.stats.calibration import scale_remarks
 from voxaudit.stats.errors import UnusableTable
-from voxaudit.stats.performance import comparison_table
 from voxaudit.tables.results import store
 from voxaudit.tables.users import column_name
 
@@ -46,6 +46,7 @@ def audit_table(
     if "speaker" not in rows:
         summary += f"\n\n{NO_SPEAKERS}"
     summary += "".join(f"\n\nWarning: {doubt}." for doubt in source.doubts)
+    summary += "".join(f"\n\nNote: {remark}." for remark in scale_remarks(rows))
     if _pools(source):
         summary += "\n\nThis pools the rows of several models, or test rows with others."
     return (
@@ -129,7 +130,13 @@ def writing_into(out: Path, sources: Sequence[Path], stale: Sequence[str] = ()) 
         raise InputError(f"{out}: {error.strerror or error}; choose another --out.") from error
 
 
-def compare(a: Path, b: Path, out: Path, models: Sequence[str | None] = (None, None)) -> str:
+def compare(
+    a: Path,
+    b: Path,
+    out: Path,
+    models: Sequence[str | None] = (None, None),
+    adjust: Sequence[str] | None = None,
+) -> str:
     """Write the paired differences A − B into `out`, and return the summary to print."""
     sources = list(map(read_source, (a, b), models, ("--model-a", "--model-b")))
     named = [source.table for source in sources if "speaker" in source.table]
@@ -144,7 +151,7 @@ def compare(a: Path, b: Path, out: Path, models: Sequence[str | None] = (None, N
         raise InputError(f"{a} and {b}: to pair their rows, give both a `speaker` column.")
     frames = [outcomes(s).assign(speaker=own) for s, own in zip(sources, speakers, strict=True)]
     try:
-        table = comparison_table(*frames)
+        table, findings = compare_models(sources, frames, adjust)
     except UnusableTable as error:
         raise InputError(f"{a} and {b}: {error}") from error
     synthetic = any(source.synthetic for source in sources)
@@ -160,11 +167,4 @@ def compare(a: Path, b: Path, out: Path, models: Sequence[str | None] = (None, N
     lines += [f"Warning: {s.place}: {doubt}." for s in sources for doubt in s.doubts]
     lines += ["The data are synthetic."] * synthetic + [NO_SPEAKERS] * (not named)
     lines.append(f"A − B on the {shared} speakers that they share, with 95% intervals:")
-    lines += [
-        f"- {METRIC_NAMES[row.metric]}: {row.value_a:.1%} against {row.value_b:.1%}, "
-        f"{change(row.difference, row.low, row.high)}, p {p_value(row.p)}"
-        for row in table.dropna(subset="difference").itertuples()
-    ]
-    return "\n".join(
-        [*lines, f"No confound is adjusted for. The table is {out / 'comparison.tsv'}."]
-    )
+    return "\n".join([*lines, *findings, f"The table is {out / 'comparison.tsv'}."])

@@ -35,7 +35,7 @@ def outcomes(source: Source) -> pd.DataFrame:
     frame = {name: parse_column(table, name, parse_label, path) for name in ("truth", "predicted")}
     if frame["truth"].nunique() < 2:
         raise InputError(f"{path}: 'truth' must hold both classes; add patients and controls.")
-    if "score" in table and parse_column(table, "score", parse_number, path).notna().any():
+    if "score" in table and parse_column(table, "score", _parse_share, path).notna().any():
         frame["score"] = parse_column(table, "score", _parse_score, path)
         _require_one_direction(frame["predicted"], frame["score"], path)
     for name in ("speaker", "repeat", "fold"):
@@ -71,8 +71,13 @@ def default_groups(source: Source) -> list[str]:
     return [name for name in names if name in filled or name.removesuffix("_group") in filled]
 
 
+def _parse_share(text: str) -> float:
+    """A spreadsheet saves a cell that is formatted in percent as `60%`."""
+    return parse_number(text[:-1].strip()) / 100 if text.endswith("%") else parse_number(text)
+
+
 def _parse_score(text: str) -> float:
-    score = parse_number(text)
+    score = _parse_share(text)
     if math.isnan(score):
         raise ValueError("the score is missing; score every row or remove the column")
     return score

@@ -19,7 +19,8 @@ from voxaudit.report.output import write_layout
 from voxaudit.report.page import QUESTIONS, render_page
 from voxaudit.report.results import Results
 from voxaudit.report.style import write_drawing
-from voxaudit.stats.calibration import has_probabilities
+from voxaudit.stats.calibration import has_probabilities, probabilities, scale_remarks
+from voxaudit.stats.performance import one_class_folds
 from voxaudit.tables import read_json, write_json
 from voxaudit.tables.people import some
 from voxaudit.tables.results import store
@@ -82,6 +83,8 @@ def evaluate_predictions(
         "flow": pd.DataFrame({"stage": [*counts], "reason": None, "n": counts.values()}),
     }
     remarks = [*source.notes, *dict.fromkeys(doubt.cause for doubt in source.doubts)]
+    if "risk_prevalence" not in rows:
+        remarks += scale_remarks(rows)
     if "speaker" not in source.table:
         remarks.append(
             "the table has no speaker column, so each recording counts as another person"
@@ -92,6 +95,7 @@ def evaluate_predictions(
         files = _write_catalogue(folder / catalogue.TABLE, made, given, source.synthetic)
         settings = {
             "cross_validated": "fold" in rows,
+            "one_class_folds": one_class_folds(rows),
             "own_risks": "risk" in rows and "risk_prevalence" not in rows,
         }
         results = Results(catalogue.TABLE, settings, LABEL, source.synthetic, files, remarks)
@@ -137,7 +141,7 @@ def _predictions(source: sources.Source) -> pd.DataFrame:
     if source.risks is not None and source.risks.size:
         return rows.join(source.risks).assign(probability=has_probabilities(rows))
     return rows.assign(
-        probability=True, **({"risk": rows["score"]} if has_probabilities(rows) else {})
+        probability=True, **({"risk": probabilities(rows)} if has_probabilities(rows) else {})
     )
 
 

@@ -13,6 +13,7 @@ from voxaudit.corpora.attributes import attribute_table
 from voxaudit.corpora.confounds import check_named
 from voxaudit.corpora.model import Problem
 from voxaudit.corpora.problems import problem_table
+from voxaudit.corpora.traits import traits
 from voxaudit.errors import InputError
 from voxaudit.nusd.cohort import cohort_table, why_untrainable
 from voxaudit.nusd.ensemble import average_runs, by_speaker, is_unbiased, scorable
@@ -121,7 +122,7 @@ def gdv(run_gdvs: Table, reported: Sequence[str]) -> Table:
 
 
 def privacy(
-    embedding_files: list[Mapping[str, Any]], listed: Table, reported: Sequence[str]
+    embedding_files: list[Mapping[str, Any]], listed: Table, reported: Sequence[str], label: str
 ) -> Table:
     parts = []
     for model, runs in progress([*Table(embedding_files).groupby("model", sort=False)], "attacks"):
@@ -130,8 +131,7 @@ def privacy(
             setting: np.stack([pd.read_parquet(path).loc[index] for path in paths])
             for setting, paths in runs.groupby("setting", sort=False)["path"]
         }
-        pieces = index.to_frame(index=False)
-        pieces["gender"] = pieces["recording"].map(listed["gender"])
+        pieces = index.to_frame(index=False).join(traits(listed, label), on="recording")
         parts.append(({"model": model}, leakage_table(stacks, pieces)))
     return _marked(stack(parts), reported)
 

@@ -7,6 +7,9 @@ import pandas as pd
 
 from voxaudit.stats.errors import UnusableTable
 
+# Speakers in a fold. Ranks among fewer say too little of each one, and shrink any gap in AUC.
+MIN_TO_RANK = 4
+
 
 @dataclass(frozen=True)
 class Predictions:
@@ -28,7 +31,8 @@ class Predictions:
         if ranking is not None and "fold" in frame:
             fit_columns = [name for name in ("repeat", "fold") if name in frame]
             fits = frame.groupby(fit_columns, dropna=False).ngroup().to_numpy()
-            ranking = _pooled_ranking(ranking, truth, fits)
+            if pd.Series(speaker).groupby(fits).nunique().mean() >= MIN_TO_RANK:
+                ranking = _pooled_ranking(ranking, truth, fits)
         return cls(
             speaker=speaker,
             speakers=int(speaker.max()) + 1,

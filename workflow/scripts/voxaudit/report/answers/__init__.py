@@ -15,6 +15,7 @@ from voxaudit.stats.verdicts import FOUND, MIN_TO_TELL, NOT_FOUND, TOO_FEW
 from voxaudit.tables.columns import of_model
 
 MAX_MARKS = 4
+TRAITS_ALONE = "Gender, label and site alone would give"
 DOES_WORSE = "It does worse for"
 
 
@@ -146,13 +147,13 @@ def leak_answer(attacks: pd.DataFrame, source: str) -> Answer:
         return leak_answer(attacks.assign(gender_alone=attacks["chance"]), source)
     details.append(
         f"{source}, an attacker names the right one of {probe['speakers']} speakers in "
-        f"{estimate(probe)} of trials. Gender alone would give {probe['gender_alone']:.1%}."
+        f"{estimate(probe)} of trials. {TRAITS_ALONE} {probe['gender_alone']:.1%}."
     )
     if (matching := attacks.loc["verification"])["verdict"] != "skipped":
         details.append(
             f"An attacker who says whether two samples are of one unseen speaker errs in "
             f"{estimate(matching)} of trials. "
-            f"Gender alone would give {matching['gender_alone']:.0%}."
+            f"{TRAITS_ALONE} {matching['gender_alone']:.0%}."
         )
     if (gender := attacks.loc["gender"])["verdict"] != "skipped":
         details.append(f"Gender is inferred with a UAR of {estimate(gender)}. Chance is 50%.")

@@ -1,6 +1,7 @@
 """The three answers for a table of predictions, whose model voxaudit has never seen."""
 
 from voxaudit.report.answers import Answer, for_whom, no_model
+from voxaudit.report.answers.below_chance import below_chance
 from voxaudit.report.answers.cautions import Caution, cautions
 from voxaudit.report.answers.verdict import beyond_confounds
 from voxaudit.report.results import Results
@@ -21,9 +22,7 @@ def answers(results: Results) -> tuple[list[Answer], list[Caution]]:
             "The table has no scores, so its AUC is that of the decisions, and equals UAR."
         )
     elif scores.at["auc", "high"] < 0.5:
-        details.insert(
-            0, "The scores run against the label. If a low score means ill, negate them."
-        )
+        details.insert(0, below_chance(results.settings.get("one_class_folds")))
     works = scores.at["uar", "above_chance"]
     return [
         beyond_confounds(results, scores, details),

@@ -11,9 +11,9 @@ from voxaudit.stats.gaps import GAP_THAT_MATTERS
 from voxaudit.stats.verdicts import TOO_FEW
 
 CV = "in speaker-grouped cross-validation"
-WITHIN_GENDER = (
-    "Our attackers tell a speaker from others of the same gender, where the corpus gives it. "
-    "Identity leaks only if they beat what gender alone could give."
+WITHIN_STRATA = (
+    "Our attackers tell a speaker from others of the same gender, label and site, where the "
+    "corpus gives them. Identity leaks only if they beat what those traits alone could give."
 )
 ATTACKS = {
     "linear_probe": "Identification, linear (accuracy)",
@@ -183,7 +183,7 @@ def leakage_display(table: pd.DataFrame) -> Display:
         "Attack": table["attack"].map(ATTACKS),
         "Result": values,
         "Chance": table["chance"].map(percent),
-        "Gender alone": table.get("gender_alone", table["chance"]).map(percent),
+        "Traits alone": table.get("gender_alone", table["chance"]).map(percent),
         "Speakers": table["speakers"].astype(str),
         "Verdict": table["verdict"],
     }
@@ -193,7 +193,7 @@ def leakage_display(table: pd.DataFrame) -> Display:
 
 
 def attack_note(table: pd.DataFrame, names: dict[str, str]) -> str:
-    notes = ["A low EER means a leak.", WITHIN_GENDER]
+    notes = ["A low EER means a leak.", WITHIN_STRATA]
     if shared := table["shared_recording"].max():
         notes.append(
             f"For {shared} speakers, enrolment and test are different pieces of one recording, "

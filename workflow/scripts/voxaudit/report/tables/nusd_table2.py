@@ -63,7 +63,8 @@ def _checks(ours: pd.DataFrame) -> Display:
             f"The probes tell {first['sid_speakers']} unseen speakers apart. Reseeded: the fixed "
             "probe on a baseline of another seed, which protects nobody. Refitted: the same probe, "
             "fitted on this row's embeddings. Linear: a refitted linear discriminant, among "
-            f"speakers of one gender, for which chance is {percent(first['sid_linear_chance'])}."
+            "speakers of one gender, label and site, for which chance is "
+            f"{percent(first['sid_linear_chance'])}."
         )
     caption = "The checks: F1-AVG with 95% intervals, and speaker identification in percent."
     return Display(caption, pd.DataFrame(cells), f"{test} {probes}")

@@ -55,6 +55,7 @@ def retest_display(table: pd.DataFrame, label: str) -> Display:
     note = (
         "The intraclass correlation, ICC(1,1), with its 95% interval. It is 1 if a speaker's "
         "recordings all get one score, and 0 if they agree no better than strangers' do. Real "
-        "change between two recordings, or another task, lowers it too."
+        "change between two recordings lowers it too. Where the corpus names each recording's "
+        "task, only recordings of one task are compared."
     )
     return Display("Test–retest reliability of the score.", pd.DataFrame(cells), note)
