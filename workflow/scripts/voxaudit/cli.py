@@ -110,12 +110,13 @@ def _add_tables(commands: argparse._SubParsersAction) -> None:
             help="one contrast, chosen before seeing the results, to test outside Holm's family; "
             "METRIC is sensitivity, specificity, uar or auc",
         )
-    evaluate.add_argument(
-        "--adjust",
-        metavar="COLUMN",
-        action="append",
-        help="a confound; repeatable. By default age, gender, site and the other usual ones",
-    )
+    for parser in (evaluate, compare):
+        parser.add_argument(
+            "--adjust",
+            metavar="COLUMN",
+            action="append",
+            help="a confound; repeatable. By default age, gender, site and the other usual ones",
+        )
     evaluate.add_argument(
         "--symptom",
         metavar="COLUMN",
@@ -180,7 +181,8 @@ def _compare(arguments: argparse.Namespace) -> int:
     from voxaudit.evaluation.command import compare
 
     models = arguments.model_a, arguments.model_b
-    print(compare(arguments.a, arguments.b, arguments.out, models, _coding(arguments)))
+    coding = _coding(arguments)
+    print(compare(arguments.a, arguments.b, arguments.out, models, coding, arguments.adjust))
     return 0
 
 

@@ -7,17 +7,17 @@ import pandas as pd
 
 from voxaudit.corpora.roles import is_code
 from voxaudit.errors import InputError, Skipped
+from voxaudit.evaluation.comparison import compare_models
 from voxaudit.evaluation.evaluate import evaluate
 from voxaudit.evaluation.output import writing_into
 from voxaudit.evaluation.parsing import attributes, outcomes
 from voxaudit.evaluation.sources import Source, coding_of, read_source
-from voxaudit.report.answers.gaps import METRIC_NAMES, summarise
-from voxaudit.report.cells import change, p_value
+from voxaudit.report.answers.gaps import summarise
 from voxaudit.report.figures.calibration import draw_calibration
 from voxaudit.report.figures.gaps import draw_gaps
 from voxaudit.report.style import save_figure
+from voxaudit.stats.calibration import scale_remarks
 from voxaudit.stats.errors import UnusableTable
-from voxaudit.stats.performance import comparison_table
 from voxaudit.tables.groups import as_groups
 from voxaudit.tables.results import store
 from voxaudit.tables.users import column_name, numbers
@@ -47,7 +47,7 @@ def audit_table(
     if "speaker" not in rows:
         summary += f"\n\n{NO_SPEAKERS}"
     summary += "\n\nThe data are synthetic." * source.synthetic
-    summary += "".join(f"\n\nNote: {note}." for note in source.notes)
+    summary += "".join(f"\n\nNote: {note}." for note in [*source.notes, *scale_remarks(rows)])
     summary += "".join(f"\n\nWarning: {doubt}." for doubt in source.doubts)
     return (
         f"{summary}\n\nThe tables and figures are in {out}, starting with gaps.tsv and gaps.png.\n"
@@ -132,6 +132,7 @@ def compare(
     out: Path,
     models: Sequence[str | None] = (None, None),
     coding: Mapping[str, list[str]] | None = None,
+    adjust: Sequence[str] | None = None,
 ) -> str:
     """Write the paired differences A − B into `out`, and return the summary to print."""
     sides = zip((a, b), models, ("--model-a", "--model-b"), strict=True)
@@ -148,7 +149,7 @@ def compare(
         raise InputError(f"{a} and {b}: to pair their rows, give both a `speaker` column.")
     frames = [outcomes(s).assign(speaker=own) for s, own in zip(sources, speakers, strict=True)]
     try:
-        table = comparison_table(*frames)
+        table, findings = compare_models(sources, frames, adjust)
     except UnusableTable as error:
         raise InputError(f"{a} and {b}: {error}") from error
     synthetic = any(source.synthetic for source in sources)
@@ -164,11 +165,4 @@ def compare(
     lines += [f"Warning: {s.place}: {doubt}." for s in sources for doubt in s.doubts]
     lines += ["The data are synthetic."] * synthetic + [NO_SPEAKERS] * (not named)
     lines.append(f"A − B on the {shared} speakers that they share, with 95% intervals:")
-    lines += [
-        f"- {METRIC_NAMES[row.metric]}: {row.value_a:.1%} against {row.value_b:.1%}, "
-        f"{change(row.difference, row.low, row.high)}, p {p_value(row.p)}"
-        for row in table.dropna(subset="difference").itertuples()
-    ]
-    return "\n".join(
-        [*lines, f"No confound is adjusted for. The table is {out / 'comparison.tsv'}."]
-    )
+    return "\n".join([*lines, *findings, f"The table is {out / 'comparison.tsv'}."])

@@ -32,7 +32,7 @@ def outcomes(source: Source) -> pd.DataFrame:
     frame = {name: parse_column(table, name, parse_label, path) for name in ("truth", "predicted")}
     if frame["truth"].nunique() < 2:
         raise InputError(f"{path}: 'truth' must hold both classes; add patients and controls.")
-    if "score" in table and parse_column(table, "score", parse_number, path).notna().any():
+    if "score" in table and parse_column(table, "score", _parse_share, path).notna().any():
         frame["score"] = parse_column(table, "score", _parse_score, path)
     for name in ("speaker", "repeat", "fold"):
         if name in table:
@@ -70,8 +70,13 @@ def default_groups(source: Source) -> list[str]:
     return [*names, site] if site and 1 < _groups(source, site).nunique() <= MAX_GROUPS else names
 
 
+def _parse_share(text: str) -> float:
+    """A spreadsheet saves a cell that is formatted in percent as `60%`."""
+    return parse_number(text[:-1].strip()) / 100 if text.endswith("%") else parse_number(text)
+
+
 def _parse_score(text: str) -> float:
-    score = parse_number(text)
+    score = _parse_share(text)
     if math.isnan(score):
         raise ValueError("the score is missing; score every row or remove the column")
     return score
