@@ -2,15 +2,21 @@
 
 import importlib
 from collections.abc import Mapping
-from dataclasses import asdict
+from contextlib import suppress
+from dataclasses import asdict, replace
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
+from sklearn.pipeline import Pipeline
 
+from voxaudit.audio.prepare import prepare
+from voxaudit.audio.source import BadAudio, Source
 from voxaudit.audit.classifiers.names import CLASSIFIERS, GIVE_PROBABILITIES
 from voxaudit.audit.fusion import Fusion
+from voxaudit.audit.grid import training_data
 from voxaudit.audit.imputation import Imputation
 from voxaudit.audit.procedure import Procedure
 from voxaudit.errors import InputError
@@ -18,13 +24,26 @@ from voxaudit.features.fetch import weights_digest
 from voxaudit.features.names import BASELINES, FUSION
 from voxaudit.features.stacked import stacked_layers
 from voxaudit.features.stored import Features
+from voxaudit.saved.extraction import EXACT, load_measure, precision_of
 from voxaudit.saved.folder import Saved, files, prefixed
+from voxaudit.saved.privacy import (
+    FEWEST_SPEAKERS,
+    LARGEST_GAP,
+    Margins,
+    closeness,
+    unshared_medians,
+)
+from voxaudit.saved.reference import Measure, tolerance, with_reference
 from voxaudit.stats.risk import Scale, scale_columns
 from voxaudit.tables import read_json
 from voxaudit.tables.results import read_unless_skipped
 
 # How far beyond the training set's range, as a share of it, a feature is outside it.
 OUTSIDE = 0.1
+OR_EXACT = (
+    "or set `exact_model: true` under `audit`, and share the model only as you would the corpus"
+)
+RECORDINGS_TRIED = 3
 
 
 def model_files(
@@ -36,6 +55,8 @@ def model_files(
     common_facts: Mapping[str, Any],
     overall: pd.DataFrame,
     adjusted_file: str,
+    corpus: Mapping[str, Any],
+    exact_model: bool,
 ) -> dict[str, object]:
     stored, encoder = candidates[final.cell[:2]], final.cell.feature.removesuffix(FUSION)
     facts = {**common_facts, "study": "audit", "specificity": specificity}
@@ -49,16 +70,46 @@ def model_files(
         facts["encoder"] = fetched | {"digest": weights_digest(fetched)}
     elif encoder not in BASELINES:
         facts["columns"] = list(stored)
-    model = as_saved(final, facts)
-    again = predict(model, stored.loc[everyone["recording"]].to_numpy())["score"]
-    if not np.allclose(again, final.predict(candidates, everyone)["score"], rtol=1e-4, atol=1e-5):
-        raise InputError(
-            f"the {final.cell.classifier} cannot be saved: its arrays give other scores."
-        )
+    model = as_saved(final, facts) if exact_model else as_shareable(final, facts, stored, everyone)
+    values = stored.loc[everyone["recording"]]
+    if "closeness" not in model.facts:
+        # Without gaps, since a median may have moved.
+        whole = values.fillna(values.mean().fillna(0))
+        tested = final.predict({final.cell[:2]: whole}, everyone)["score"]
+        if not np.allclose(predict(model, whole.to_numpy())["score"], tested, rtol=1e-4, atol=1e-4):
+            raise InputError(
+                f"the {final.cell.classifier} cannot be saved: its arrays give other scores."
+            )
+    if "columns" not in facts:
+        measure = load_measure(model.facts, EXACT)
+        if precision_of(facts) == EXACT:
+            _require_current(values, corpus["audio"], facts["cleaning"], measure)
+        model = with_reference(model, measure, values.std().to_numpy())
     return files(model, overall[overall["headline"]], read_unless_skipped(adjusted_file))
 
 
+def _require_current(
+    features: pd.DataFrame, audio: Mapping[str, Any], cleaning: Mapping[str, Any], measure: Measure
+) -> None:
+    """A library may be newer than the run's features, which the known signal would not show.
+
+    One recording that agrees is enough, since a GPU's rounding can move another's features.
+    """
+    agree, spread = [], features.std().to_numpy()
+    for name in sorted(features.index, key=lambda name: audio[name]["seconds"])[:RECORDINGS_TRIED]:
+        with suppress(BadAudio):  # it has moved, which does not make its features wrong
+            again = measure(prepare(Source(**audio[name]["source"]), cleaning)[0])
+            stored = features.loc[name].to_numpy()
+            agree.append(np.mean(((again - stored) / tolerance(stored, spread)) ** 2) <= 1)
+    if agree and not any(agree):
+        raise InputError(
+            "the training recordings give other features than when they were measured, as after "
+            "a library's upgrade; run the command again with `--forcerun prepare_audio`."
+        )
+
+
 def as_saved(procedure: Procedure, facts: Mapping[str, Any]) -> Saved:
+    """The fit itself, with the scaler's extremes and any support vectors."""
     name, scale = procedure.cell.classifier, procedure.screener.scale
     scaler, estimator = procedure.screener.model
     arrays = {
@@ -71,12 +122,74 @@ def as_saved(procedure: Procedure, facts: Mapping[str, Any]) -> Saved:
     return Saved({**facts, **procedure.cell._asdict(), **own, "cut": procedure.cut}, arrays)
 
 
+def as_shareable(
+    procedure: Procedure, facts: Mapping[str, Any], features: pd.DataFrame, everyone: pd.DataFrame
+) -> Saved:
+    """It holds nobody's features, unless its classifier has no such form."""
+    exact, module = as_saved(procedure, facts), _classifier(procedure.cell.classifier)
+    if not hasattr(module, "shareable"):
+        return exact
+    given = training_data(features, everyone, "speaker")
+    training = replace(given, features=procedure.inputs(given.features), balanced=True)
+    inputs = exact.part("inputs.")
+    if "columns" in facts:
+        _require_enough_speakers(features.loc[everyone["recording"]], given.units)
+        inputs["medians"] = unshared_medians(inputs["medians"], given.features)
+    else:
+        inputs.pop("medians", None)  # features from audio have no gaps
+    own = module.shareable(procedure.screener.model, training.features)
+    arrays = {
+        **prefixed("inputs.", inputs),
+        **prefixed("usual.", _usual_range(training.features)),
+        **prefixed("classifier.", own),
+    }
+    model = Saved(exact.facts | {"shareable": True}, arrays)
+
+    def scoring(arrays: Mapping[str, np.ndarray]) -> Margins:
+        return lambda rows: module.apply(arrays, rows.astype(float))[1]
+
+    def copy_of(fitted: Pipeline, rows: np.ndarray) -> Margins:
+        return scoring(module.shareable(fitted, rows))
+
+    if getattr(module, "SHARES_A_COPY", False):
+        found = model.facts["closeness"] = closeness(procedure, training, scoring(own), copy_of)
+        if not found["gap"] <= LARGEST_GAP:
+            raise InputError(
+                f"this {procedure.cell.classifier} leans so much on single participants that a "
+                f"copy without them scores differently, by {found['gap']:.2f} SD where "
+                f"{LARGEST_GAP} is allowed; use another classifier or smaller values of `gamma`, "
+                f"{OR_EXACT}."
+            )
+    return model
+
+
+def _require_enough_speakers(features: pd.DataFrame, speakers: np.ndarray) -> None:
+    counts = features.notna().groupby(speakers).any().sum()
+    for column, count in counts[counts.between(1, FEWEST_SPEAKERS - 1)].items():
+        raise InputError(
+            f"the feature {column!r} has values for only {count} of the speakers, which the model "
+            f"would give away; take it out of the table, {OR_EXACT}."
+        )
+
+
+def _usual_range(features: np.ndarray) -> dict[str, np.ndarray]:
+    """What a normal sample of this size would span, since the true ends are people's values."""
+    mean, spread = features.mean(axis=0, dtype=float), features.std(axis=0, dtype=float)
+    width = 2 * ndtri(1 - 0.5 / len(features)) * spread
+    factor = 1 / np.where(width > 0, width, 1)
+    return {"factor": factor, "offset": 0.5 - mean * factor}
+
+
 def predict(model: Saved, features: np.ndarray) -> pd.DataFrame:
     """The workflow's columns, and the share of each row's features `outside` the training range."""
     facts, inputs, scale = model.facts, model.part("inputs."), Scale(**model.facts["scale"])
-    values = (Imputation if "medians" in inputs else Fusion)(**inputs)(features)
-    scaled = values * model.arrays["range.factor"] + model.arrays["range.offset"]
-    score, margin = _classifier(facts["classifier"]).apply(model.part("classifier."), scaled)
+    values = features
+    if inputs:
+        values = (Imputation if "medians" in inputs else Fusion)(**inputs)(features)
+    span = model.part("range.") or model.part("usual.")
+    scaled = values * span["factor"] + span["offset"]
+    given = values.astype(float) if facts.get("shareable") else scaled
+    score, margin = _classifier(facts["classifier"]).apply(model.part("classifier."), given)
     score = scale.risk(margin) if facts["calibrated"] else score
     risks = scale_columns(margin, scale, facts["cut"])
     outside = (np.abs(scaled - 0.5) > 0.5 + OUTSIDE).mean(axis=1)

@@ -37,16 +37,42 @@ def model_card(
         "Performance": f"{facts['tested']}, the AUC was {auc_estimate(rates.loc['auc'])}, "
         f"sensitivity {estimate(rates.loc['sensitivity'])} and "
         f"specificity {estimate(rates.loc['specificity'])}. {verdict} The run's report says for "
-        "whom it fails, and how it does at any other site.",
+        "whom it fails, and how it does at any other site." + _closeness(facts),
         "Audio": f"Nine in ten of its recordings last {_span(usual['seconds'], '.1f')} s, and have "
         f"a bandwidth of {_span(usual['bandwidth'], ',.0f')} Hz. "
         + f"New audio gets the same cleaning: {listed(steps) if steps else 'none'}."
         + " Its recordings were cut to the participant's speech, so cut new ones alike."
         * facts["cut_by_transcripts"],
-        "Privacy": "The weights can hold participants' own features, and can identify them. Share "
-        "this folder only as you would share the corpus.",
+        "Privacy": _privacy(facts),
     }
     return "# Model card\n" + "".join(f"\n## {name}\n\n{text}\n" for name, text in sections.items())
+
+
+def _closeness(facts: Mapping[str, Any]) -> str:
+    if not (found := facts.get("closeness")):
+        return ""
+    return (
+        "\n\nThose figures are the SVM's, and this is a copy of it, built on made-up points. "
+        "On held-out speakers, such a copy made the SVM's decision for "
+        f"{found['same_decisions']:.1%} of the recordings. Its risk differed by "
+        f"{found['mean_risk']:.3f} on average, and by {found['largest_risk']:.3f} at most. It can "
+        "differ more for a recording that is unlike the training set."
+    )
+
+
+def _privacy(facts: Mapping[str, Any]) -> str:
+    if facts.get("shareable"):
+        return (
+            "It holds no participant's features, label or ID, but only fitted numbers and "
+            "summaries of the group. That is no formal guarantee: someone who already has a "
+            "participant's recording may be able to tell that it was used in training."
+        )
+    held = (
+        "The networks hold no recording, but were trained on participants' voices"
+        if facts.get("study") == "nusd"
+        else "The weights can hold participants' own features"
+    )
+    return f"{held}, and can identify them. Share this folder only as you would share the corpus."
 
 
 def _span(ends: Sequence[float], form: str) -> str:

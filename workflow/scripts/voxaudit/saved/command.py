@@ -1,6 +1,5 @@
 """`voxaudit score`: a saved model on new recordings."""
 
-import importlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -13,20 +12,23 @@ from voxaudit.audio.prepare import prepare
 from voxaudit.audio.profile import UNLIKE, describe
 from voxaudit.audio.source import BadAudio, Source
 from voxaudit.corpora.feature_tables import read_feature_table
-from voxaudit.corpora.files import AUDIO_SUFFIXES, files_under
+from voxaudit.corpora.files import AUDIO_SUFFIXES
+from voxaudit.corpora.inspection import inspect
+from voxaudit.corpora.problems import kind_of
 from voxaudit.errors import InputError
-from voxaudit.features.extractor import Extractor
-from voxaudit.features.fetch import LOCAL, fetch_model, model_folder, weights_digest
-from voxaudit.features.loading import load_extractor
-from voxaudit.features.names import BASELINES
 from voxaudit.progress import log, progress
 from voxaudit.saved import audit
 from voxaudit.saved.card import RESEARCH_ONLY
-from voxaudit.saved.folder import Saved, load_model
-from voxaudit.tables import write_table
+from voxaudit.saved.extraction import EXACT, load_measure, precision_of
+from voxaudit.saved.folder import NO_VOICE, Saved, load_model
+from voxaudit.saved.recordings import audio_files
+from voxaudit.saved.reference import require_same_features
+from voxaudit.saved.scores_file import earlier_scores, write_scores
 
 UNLIKE_DB = 6
 UNLIKE_FEATURES = 0.2
+# With this share of its training set voiceless, a model is one of whispers, coughs or the like.
+KNOWS_VOICELESS = 0.25
 Scorer = Callable[[np.ndarray], Mapping[str, Any]]
 
 
@@ -37,37 +39,45 @@ def score_recordings(
 
     `encoder` is the folder of the model's encoder, if that has moved.
     """
+    return _scored(model, audio, encoder)[0]
+
+
+def _scored(
+    model: str | Path, audio: Sequence[str | Path], encoder: str | Path | None
+) -> tuple[pd.DataFrame, Counter[str]]:
+    """The table, and the number of rows with each kind of warning."""
     saved, paths = load_model(Path(model)), [*map(Path, audio)]
+    if saved.facts["format"] == 1 and "classifier.vectors" in saved.arrays:
+        log.warning(
+            "%s holds participants' own features; save it again before you share it.", model
+        )
     if "columns" in saved.facts:
         rows = [row for path in paths for row in _table_rows(saved, path)]
     else:
-        files, score = _audio_files(paths), _scorer(saved, encoder)
-        rows = [_audio_row(saved, score, file) for file in progress(files, "scoring")]
+        rows = _audio_rows(saved, audio_files(paths), _scorer(saved, encoder))
+    kinds = Counter[str]()
     for row in rows:
         if row.pop("outside", 0) > UNLIKE_FEATURES:
             row["warnings"].append("many features lie outside the training set's range")
+        kinds.update(kind_of(warning) for warning in row["warnings"])
         row["warnings"] = "; ".join(row["warnings"])
     scores = ["score", "predicted"]
     scores += ["risk", "risk_prevalence", "flagged"] * (saved.facts["study"] == "audit")
     table = pd.DataFrame(rows, columns=["recording", "path", *scores, "warnings", "fault"])
     table = table.astype(dict.fromkeys(table.filter(["predicted", "flagged"]), "Int64"))
-    return table.assign(data="synthetic") if saved.facts["synthetic"] else table
+    return table.assign(data="synthetic") if saved.facts["synthetic"] else table, kinds
 
 
 def score(model: Path, audio: Sequence[Path], out: Path, encoder: Path | None) -> tuple[str, bool]:
     """What the command prints, and whether every recording was scored."""
-    if out.is_dir() or (out.exists() and not _holds_scores(out)):
-        raise InputError(f"{out}: it exists, and holds no scores of ours; choose another --out.")
-    table = score_recordings(model, audio, encoder)
-    try:
-        write_table(table, out, "," if out.suffix.lower() == ".csv" else "\t")
-    except OSError as error:
-        raise InputError(f"{out}: {error.strerror}; choose another --out.") from error
+    earlier_scores(out)  # so that the wrong file is refused before the work
+    table, kinds = _scored(model, audio, encoder)
     failed = table.dropna(subset="fault")
-    kinds = Counter(
-        w.partition(":")[0] for text in table["warnings"] for w in text.split("; ") if w
-    )
     lines = [f"{row.path}: not scored: {row.fault}" for row in failed.itertuples()]
+    try:
+        write_scores(table, out)
+    except InputError as error:
+        raise InputError("\n".join([str(error), *lines])) from error
     lines += [
         f"Warning, for {count} of {len(table)} recordings: {kind}." for kind, count in kinds.items()
     ]
@@ -75,30 +85,34 @@ def score(model: Path, audio: Sequence[Path], out: Path, encoder: Path | None) -
     return "\n".join(lines), failed.empty
 
 
-def _holds_scores(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(21).replace(b",", b"\t") in (b"", b"recording\tpath\tscore\t")
+def _audio_rows(model: Saved, files: Mapping[Path, str], score: Scorer) -> list[dict[str, Any]]:
+    rows, first_with = [], dict[str, str]()
+    for file in progress([*files], "scoring"):
+        source = Source(str(file))
+        found = inspect(source)
+        if (
+            found.digest
+            and (twin := first_with.setdefault(found.digest, files[file])) != files[file]
+        ):
+            found.warnings.append(f"duplicate audio: the file is a copy of recording {twin}'s")
+        outcome = _outcome(model, score, source, found.warnings)
+        rows.append({"recording": files[file], "path": str(file), **outcome})
+    return rows
 
 
-def _audio_files(paths: Sequence[Path]) -> list[Path]:
-    files = []
-    for path in paths:
-        if not (found := files_under(path, AUDIO_SUFFIXES) if path.is_dir() else [path]):
-            raise InputError(f"{path}: it holds no file that ends in {', '.join(AUDIO_SUFFIXES)}.")
-        files += found
-    return list(dict.fromkeys(files))
-
-
-def _audio_row(model: Saved, score: Scorer, file: Path) -> dict[str, Any]:
-    row: dict[str, Any] = {"recording": file.stem, "path": str(file), "warnings": []}
+def _outcome(model: Saved, score: Scorer, source: Source, checked: list[str]) -> dict[str, Any]:
+    """`checked` has the warnings of `check`, which leaves those of a long file for its decoding."""
+    warnings = [*checked]
     try:
-        samples, conditions = prepare(Source(str(file)), model.facts["cleaning"])
-        return row | {
-            **score(samples),
-            "warnings": [*_unlike(describe(samples, conditions), model.facts)],
-        }
+        samples, conditions = prepare(source, model.facts["cleaning"])
+        warnings += filter(None, [conditions["late_warnings"]])
+        voiceless = next((warning for warning in warnings if NO_VOICE in warning), None)
+        if voiceless and model.facts.get("voiceless_share", 0) < KNOWS_VOICELESS:
+            return {"warnings": warnings, "fault": voiceless}
+        unlike = _unlike(describe(samples, conditions), model.facts)
+        return {**score(samples), "warnings": [*warnings, *unlike]}
     except (BadAudio, InputError) as fault:
-        return row | {"fault": str(fault)}
+        return {"warnings": warnings, "fault": str(fault)}
 
 
 def _unlike(found: Mapping[str, float], facts: Mapping[str, Any]) -> Iterator[str]:
@@ -126,38 +140,11 @@ def _scorer(model: Saved, encoder: str | Path | None) -> Scorer:
         from voxaudit.saved import nusd  # it imports torch
 
         return nusd.scorer(model)
-    extract = _extractor(model.facts, encoder)
-
-    def score(samples: np.ndarray) -> Mapping[str, Any]:
-        layers = extract(samples)
-        features = np.concatenate([layers[name] for name in model.facts["layers"]])
-        return audit.predict(model, features[None]).to_dict("records")[0]
-
-    return score
-
-
-def _extractor(facts: Mapping[str, Any], moved: str | Path | None) -> Extractor:
-    if (encoder := facts.get("encoder")) is None:
-        return importlib.import_module(BASELINES[facts["feature"]]).load()
-    folder = Path(moved or encoder["folder"])
-    if encoder["name"] != LOCAL and not moved:
-        folder = Path(model_folder(encoder))
-    elif not folder.is_dir():
-        raise InputError(
-            f"{folder}: the model's encoder is not there; give its folder with --encoder."
-        )
-    fetched = fetch_model(str(folder))
-    if encoder["name"] == LOCAL and weights_digest(fetched) != encoder["digest"]:
-        raise InputError(f"{folder}: this is not the encoder that the model was trained on.")
-    if encoder["name"] != LOCAL and folder.resolve().name != encoder["revision"]:
-        raise InputError(
-            f"{folder}: the model needs {encoder['name']} at revision {encoder['revision']}, "
-            "in a folder of that name."
-        )
-    loaded = load_extractor(fetched["module"], str(folder), encoder["precision"], "cpu")
-    if loaded.precision != encoder["precision"]:
-        log.warning("This machine has no %s path, so the scores can differ.", encoder["precision"])
-    return loaded
+    measure = load_measure(model.facts, EXACT, encoder)
+    require_same_features(model, measure)
+    if (precision := precision_of(model.facts)) != EXACT:
+        measure = load_measure(model.facts, precision, encoder)
+    return lambda samples: audit.predict(model, measure(samples)[None]).to_dict("records")[0]
 
 
 def _table_rows(model: Saved, path: Path) -> list[dict[str, Any]]:
@@ -177,8 +164,8 @@ def _table_rows(model: Saved, path: Path) -> list[dict[str, Any]]:
         {
             "recording": name,
             "path": str(path),
-            **row,
-            "warnings": [f"missing values were filled in: {gaps}"] * bool(gaps),
+            **(row if gaps < values.shape[1] else {"fault": "empty: the row holds no feature"}),
+            "warnings": [f"missing values were filled in: {gaps}"] * (0 < gaps < values.shape[1]),
         }
         for name, row, gaps in zip(table.recording, rows, values.isna().sum(axis=1), strict=True)
     ]

@@ -1,7 +1,8 @@
 """A saved model's folder: settings as JSON, numbers as safetensors, and a card. None holds code."""
 
 import hashlib
-from collections.abc import Mapping
+import json
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,12 +11,14 @@ import pandas as pd
 from safetensors.numpy import load, save
 
 from voxaudit import __version__
+from voxaudit.corpora.model import Problem
 from voxaudit.errors import InputError
+from voxaudit.saved import format1
 from voxaudit.saved.card import model_card
-from voxaudit.tables import read_json
 
-FORMAT = 1
+FORMAT = 2
 FACTS, WEIGHTS = "model.json", "weights.safetensors"
+NO_VOICE = "no voice"  # how `check` starts that warning
 
 
 class Saved(NamedTuple):
@@ -36,8 +39,10 @@ def common_facts(
     corpus: Mapping[str, Any],
     profile: pd.DataFrame,
     synthetic: bool,
+    problems: Sequence[Problem] = (),
 ) -> dict[str, Any]:
     """The audio's usual range leaves out its extremes, which one odd recording could set."""
+    voiceless = {p.recording for p in problems if p.cause.startswith(NO_VOICE)} & {*corpus["audio"]}
     return {
         "format": FORMAT,
         "voxaudit": __version__,
@@ -45,6 +50,7 @@ def common_facts(
         "synthetic": synthetic,
         "cleaning": dict(cleaning),
         "cut_by_transcripts": any(a["source"]["intervals"] for a in corpus["audio"].values()),
+        "voiceless_share": len(voiceless) / max(len(corpus["audio"]), 1),
         "usual_audio": {
             name: values.quantile([0.05, 0.95]).tolist() for name, values in profile.items()
         },
@@ -56,7 +62,7 @@ def files(model: Saved, overall: pd.DataFrame, adjusted: pd.DataFrame | None) ->
     weights = save({name: np.array(values, order="C") for name, values in model.arrays.items()})
     facts = model.facts | {"weights_sha256": hashlib.sha256(weights).hexdigest()}
     return {
-        "facts": facts,
+        "facts": facts | {"sha256": _checksum(facts)},
         "weights": weights,
         "card": model_card(facts, overall, adjusted).encode(),
     }
@@ -72,16 +78,31 @@ def load_model(place: Path) -> Saved:
             f"{place}: it holds {'several' if found else 'no'} saved models; {advice}."
         )
     try:
-        facts, weights = read_json(found[0] / FACTS), (found[0] / WEIGHTS).read_bytes()
+        facts, weights = (
+            json.loads((found[0] / FACTS).read_bytes()),
+            (found[0] / WEIGHTS).read_bytes(),
+        )
         version = facts["format"]
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(
             f"{found[0]}: the model cannot be read ({error}); copy it again."
         ) from error
-    if version != FORMAT:
+    if version not in (1, FORMAT):
         raise InputError(
-            f"{found[0]}: its format is {version}, and this voxaudit reads {FORMAT}; upgrade it."
+            f"{found[0]}: its format is {version}, and this voxaudit reads up to {FORMAT}; "
+            "upgrade it."
         )
+    changed = f"{found[0] / FACTS}: it was changed after it was saved"
+    if version == FORMAT and facts.pop("sha256", None) != _checksum(facts):
+        raise InputError(f"{changed}; copy it again.")
     if hashlib.sha256(weights).hexdigest() != facts.get("weights_sha256"):
         raise InputError(f"{found[0] / WEIGHTS}: it is damaged, or another model's; copy it again.")
-    return Saved(facts, load(weights))
+    model = Saved(facts, load(weights))
+    if version == 1 and (fault := format1.fault_in(*model)):
+        raise InputError(f"{changed} ({fault}); copy it again.")
+    return model
+
+
+def _checksum(facts: Mapping[str, Any]) -> str:
+    """Of what the file says, so that other line endings or indents make no difference."""
+    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()

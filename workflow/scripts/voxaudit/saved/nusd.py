@@ -11,11 +11,13 @@ from safetensors.numpy import load_file
 from voxaudit.errors import InputError
 from voxaudit.nusd.catalogue import MODELS
 from voxaudit.nusd.ensemble import by_speaker, is_unbiased, scorable
+from voxaudit.nusd.models.base import Network
 from voxaudit.nusd.sampling import whole_spans
 from voxaudit.nusd.scoring import decide
-from voxaudit.nusd.segments import SegmentCutter
+from voxaudit.nusd.segments import SegmentCutter, summarise
 from voxaudit.nusd.weights import network_from
 from voxaudit.saved.folder import Saved, files, prefixed
+from voxaudit.saved.reference import Measure, require_same_features, with_reference
 from voxaudit.stats.performance import performance_table
 from voxaudit.tables.columns import of_model
 from voxaudit.tables.results import read_unless_skipped
@@ -47,18 +49,36 @@ def model_files(
         "" if keep else ", on whom it was the best setting"
     )
     adjusted = read_unless_skipped(adjusted_file) if keys == headline else None
-    return files(Saved(facts, arrays), performance_table(tested), adjusted)
+    model = Saved(facts, arrays)
+    model = with_reference(model, _inputs(_networks(model)[0]), spread=1)
+    return files(model, performance_table(tested), adjusted)
+
+
+def _networks(model: Saved) -> list[Network]:
+    if (name := model.facts["model"]) not in MODELS:
+        raise InputError(f"this voxaudit has no network `{name}`; upgrade it.")
+    runs = (model.part(f"{seed}/") for seed in model.facts["seeds"])
+    return [
+        network_from(MODELS[name].network, {k: torch.tensor(v) for k, v in run.items()})
+        for run in runs
+    ]
+
+
+def _inputs(network: Network) -> Measure:
+    """The network's features are its waveform or spectrogram, standardised."""
+
+    def measure(samples: np.ndarray) -> np.ndarray:
+        values = network.front_end(samples) if network.front_end else samples
+        mean, deviation, _ = summarise(values)
+        return (values - mean) / deviation
+
+    return measure
 
 
 def scorer(model: Saved) -> Callable[[np.ndarray], dict[str, float]]:
     """A recording's score is its share of positive segments."""
-    if (name := model.facts["model"]) not in MODELS:
-        raise InputError(f"this voxaudit has no network `{name}`; upgrade it.")
-    runs = (model.part(f"{seed}/") for seed in model.facts["seeds"])
-    networks = [
-        network_from(MODELS[name].network, {k: torch.tensor(v) for k, v in run.items()})
-        for run in runs
-    ]
+    networks = _networks(model)
+    require_same_features(model, _inputs(networks[0]))
 
     @torch.inference_mode()
     def score(samples: np.ndarray) -> dict[str, float]:

@@ -38,6 +38,12 @@ def arrays(model: Pipeline) -> dict[str, np.ndarray]:
     return found | {"weights": linear.coef_[0], "intercept": linear.intercept_}
 
 
+def shareable(model: Pipeline, features: np.ndarray) -> dict[str, np.ndarray]:
+    scaler, found = model[0], arrays(model[1])
+    mean, spread = (found["mean"] - scaler.min_) / scaler.scale_, found["spread"] / scaler.scale_
+    return found | {"mean": mean, "spread": spread}
+
+
 def apply(saved: Mapping[str, np.ndarray], features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     mean, spread = (saved[name].astype(features.dtype) for name in ("mean", "spread"))
     margin = (features - mean) / spread @ saved["weights"] + saved["intercept"]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import Pipeline
 
 from voxaudit.audit.fitting import Training
 from voxaudit.stats.risk import log_odds
@@ -19,6 +20,14 @@ def fit(training: Training, settings: Mapping[str, Any]) -> MLPClassifier:
 def arrays(model: MLPClassifier) -> dict[str, np.ndarray]:
     parts = {"weights": model.coefs_, "bias": model.intercepts_}
     return {f"{n}.{name}": values for name in parts for n, values in enumerate(parts[name])}
+
+
+def shareable(model: Pipeline, features: np.ndarray) -> dict[str, np.ndarray]:
+    """The first layer does the scaling too."""
+    scaler, found = model[0], arrays(model[1])
+    first = found["0.weights"].astype(float)
+    bias = found["0.bias"] + scaler.min_ @ first
+    return found | {"0.weights": scaler.scale_[:, None] * first, "0.bias": bias}
 
 
 def apply(saved: Mapping[str, np.ndarray], features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

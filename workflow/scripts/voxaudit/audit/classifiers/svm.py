@@ -9,10 +9,15 @@ from typing import Any
 import numpy as np
 import sklearn
 from scipy.spatial.distance import cdist, pdist, squareform
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC
 
+from voxaudit.audit.classifiers.kernel_copy import kernel_copy
 from voxaudit.audit.fitting import Training
 from voxaudit.audit.splits import inner_folds, mixed_folds
+
+SHARES_A_COPY = True  # so saving measures how close it is
 
 
 def fit(training: Training, settings: Mapping[str, Any]) -> SVC:
@@ -54,7 +59,21 @@ def arrays(model: SVC) -> dict[str, np.ndarray]:
     return found | {"intercept": model.intercept_, "gamma": np.array([model.gamma], float)}
 
 
+def shareable(model: Pipeline, features: np.ndarray) -> dict[str, np.ndarray]:
+    """Its support vectors are participants, so this is a close copy and no more."""
+    scaler, svc = model
+
+    def margins(rows: np.ndarray) -> np.ndarray:  # far quicker than `decision_function`
+        kernel = rbf_kernel(scaler.transform(rows), svc.support_vectors_, gamma=svc.gamma)
+        return kernel @ svc.dual_coef_[0] + svc.intercept_
+
+    # Rounded, since the range of a feature that starts at zero is its highest participant's value.
+    factors = 2 ** (np.round(8 * np.log2(scaler.scale_, dtype=float)) / 8)
+    return kernel_copy(margins, features, svc.gamma * factors**2)
+
+
 def apply(saved: Mapping[str, np.ndarray], features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    kernel = np.exp(-saved["gamma"] * cdist(features, saved["vectors"], "sqeuclidean"))
+    root = np.sqrt(saved["gamma"])  # one for all features, or one for each
+    kernel = np.exp(-cdist(features * root, saved["vectors"] * root, "sqeuclidean"))
     margin = kernel @ saved["weights"] + saved["intercept"]
     return margin, margin
