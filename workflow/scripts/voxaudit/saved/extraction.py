@@ -35,6 +35,8 @@ def load_measure(
 
     def measure(samples: np.ndarray) -> np.ndarray:
         layers = extract(samples)
+        if lacking := [name for name in facts["layers"] if name not in layers]:
+            raise InputError(f"the model's encoder has no layer {lacking[0]}; check model.json.")
         return np.concatenate([layers[name] for name in facts["layers"]])
 
     return measure

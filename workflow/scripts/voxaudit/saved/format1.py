@@ -17,6 +17,7 @@ CLASSIFIERS = {
     "mlp": ("0.weights", 0.5),
     "logistic": ("spread", 0.5),
 }
+WIDTHS = {"mfcc": 40, "egemaps": 88}
 
 
 def _holding(optional: Mapping[str, Any] | None = None, **required: Any) -> dict[str, Any]:
@@ -68,8 +69,14 @@ def fault_in(facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> str 
         return None if seeds == {*map(str, facts["seeds"])} else "its seeds are not the weights'"
     if "range.factor" not in arrays:
         return "its weights are not of format 1"
-    if "columns" in facts and len(facts["columns"]) != len(arrays["range.factor"]):
+    width = len(arrays["range.factor"])
+    if "columns" in facts and len(facts["columns"]) != width:
         return "its columns are not the weights'"
+    if facts["feature"] in WIDTHS and (facts["layers"], width) != (
+        ["all"],
+        WIDTHS[facts["feature"]],
+    ):
+        return "its features are not the weights'"
     if facts["classifier"] not in CLASSIFIERS:  # one that a user added
         return None
     mark, threshold = CLASSIFIERS[facts["classifier"]]

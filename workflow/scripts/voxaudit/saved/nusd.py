@@ -58,10 +58,16 @@ def _networks(model: Saved) -> list[Network]:
     if (name := model.facts["model"]) not in MODELS:
         raise InputError(f"this voxaudit has no network `{name}`; upgrade it.")
     runs = (model.part(f"{seed}/") for seed in model.facts["seeds"])
-    return [
-        network_from(MODELS[name].network, {k: torch.tensor(v) for k, v in run.items()})
-        for run in runs
-    ]
+    try:
+        return [
+            network_from(MODELS[name].network, {k: torch.tensor(v) for k, v in run.items()})
+            for run in runs
+        ]
+    except RuntimeError as error:
+        raise InputError(
+            f"the model's weights are not those of `{name}`, which its model.json names; "
+            "copy it again."
+        ) from error
 
 
 def _inputs(network: Network) -> Measure:

@@ -22,6 +22,9 @@ RATE, SECONDS = 22_050, 2  # not our own rate, so that resampling is tried too
 PREFIX = "reference."
 # How far a feature may move: by this share of its SD in training, and of its size for rounding.
 OF_SPREAD, OF_SIZE = 0.02, 1e-4
+# Some of eGeMAPS jumps when a sample is rounded the other way. So the signal is shaken by more
+# than another CPU would, and each feature may also move by a multiple of what that did to it.
+SHAKE, SHAKES, OF_MOVES = 1e-6, 12, 3
 
 # From prepared samples to what the model is given.
 Measure = Callable[[np.ndarray], np.ndarray]
@@ -41,9 +44,12 @@ def known_signal() -> np.ndarray:
 def with_reference(model: Saved, measure: Measure, spread: np.ndarray | float) -> Saved:
     """`spread` is each feature's SD in training."""
     signal = known_signal()
-    features = _measured(signal, RATE, model.facts["cleaning"], measure)
+    samples, rng = _prepared(signal, RATE, model.facts["cleaning"]), np.random.default_rng(0)
+    features = measure(samples)
+    shaken = (samples + rng.normal(0, SHAKE, len(samples)).astype("f4") for _ in range(SHAKES))
+    moves = np.max([np.abs(measure(each) - features) for each in shaken], axis=0)
     arrays = {"signal": signal, "rate": np.array([RATE]), "features": features}
-    arrays["tolerance"] = tolerance(features, spread)
+    arrays["tolerance"] = tolerance(features, spread) + OF_MOVES * moves
     return Saved(model.facts | {"libraries": versions()}, model.arrays | prefixed(PREFIX, arrays))
 
 
@@ -55,7 +61,7 @@ def tolerance(features: np.ndarray, spread: np.ndarray | float) -> np.ndarray:
 def require_same_features(model: Saved, measure: Measure) -> None:
     if not (stored := model.part(PREFIX)):  # format 1 has none
         return
-    found = _measured(stored["signal"], stored["rate"].item(), model.facts["cleaning"], measure)
+    found = measure(_prepared(stored["signal"], stored["rate"].item(), model.facts["cleaning"]))
     if found.shape == stored["features"].shape and np.all(
         np.abs(found - stored["features"]) <= stored["tolerance"]
     ):
@@ -83,10 +89,8 @@ def versions() -> dict[str, str]:
     }
 
 
-def _measured(
-    signal: np.ndarray, rate: int, cleaning: Mapping[str, Any], measure: Measure
-) -> np.ndarray:
+def _prepared(signal: np.ndarray, rate: int, cleaning: Mapping[str, Any]) -> np.ndarray:
     """By way of a file, as a recording goes."""
     with TemporaryDirectory() as folder:
         soundfile.write(file := Path(folder, "known.wav"), signal, rate)
-        return measure(prepare(Source(str(file)), cleaning)[0])
+        return prepare(Source(str(file)), cleaning)[0]

@@ -26,7 +26,7 @@ def earlier_scores(out: Path) -> pd.DataFrame:
         raise InputError(f"{out}: it exists, and holds no scores of ours; choose another --out.")
     if added := [name for name in table if name not in COLUMNS]:
         raise InputError(f"{out}: its column {added[0]!r} would be lost; choose another --out.")
-    return table[(table["fault"] == "") | table.filter(NUMBERS).ne("").any(axis=1)]
+    return table[(table["fault"] == "") | table.filter([*NUMBERS, "warnings"]).ne("").any(axis=1)]
 
 
 def write_scores(table: pd.DataFrame, out: Path) -> None:
