@@ -161,7 +161,8 @@ def test_a_saved_model_gives_the_workflows_scores_in_a_new_process_and_folder(tr
     ours = read_table(tmp_path / "scores.tsv")
     theirs = read_table(folder / "results/audit/external/reversed/headline.tsv")
     columns = ["score", "predicted", "risk", "flagged"]
-    assert ours[columns][:20].to_numpy() == pytest.approx(theirs[columns].to_numpy(), abs=1e-6)
+    # The saved SVM is a copy without the participants, which is close and not exact.
+    assert ours[columns][:20].to_numpy() == pytest.approx(theirs[columns].to_numpy(), abs=5e-4)
     assert not ours["warnings"][:20].astype(str).str.contains("unlike").any()
     assert "Warning, for 1 of 21 recordings: the bandwidth is unlike" in printed
     assert "for research" in printed
