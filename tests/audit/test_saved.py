@@ -35,6 +35,9 @@ def test_the_arrays_score_new_rows_as_scikit_learn_does(name, nested, fused):
     columns = ["score", "predicted", "risk", "flagged"]
     assert ours[columns].to_numpy() == pytest.approx(theirs[columns].to_numpy(), abs=1e-5)
     assert 0 < ours["predicted"].mean() < 1
+    if fused:
+        shared = predict(as_shareable(fit, {}, table, rows[:60]), table[60:].to_numpy())
+        assert list(shared["risk"]) == pytest.approx(list(theirs["risk"]), abs=0.005)
 
 
 def fitted(name, values, settings=SETTINGS, trained=61):

@@ -39,6 +39,7 @@ def project(tmp_path_factory):
         external={"2024": {"format": "manifest", "path": str(other), "label": "ill"}},
         audited=[{"feature": "tiny_fusion", "classifier": "svm"}],
         cross_validation={"folds": 2, "repeats": 1},
+        exact_model=True,
     )
     run_snakemake(folder, config, "model", THEIRS, "results/audit/tables/models.html")
     return folder, config
@@ -72,9 +73,12 @@ def test_a_saved_fusion_gives_the_workflows_scores_with_its_own_encoder_only(pro
 def test_a_feature_table_as_the_headline(project):
     folder, config = project
     named = {"features": ["own"], "audited": [{"feature": "own", "classifier": "svm"}]}
-    config["audit"] |= named | {"perturbations": ["level"]}
+    config["audit"] |= named | {"perturbations": ["level"], "exact_model": False}
     tables = [f"results/audit/tables/{name}.html" for name in ("privacy", "perturbations")]
     run_snakemake(folder, config, "model", THEIRS, *tables)
     ours = score_recordings(folder / "results", [folder / "new.csv"])
-    assert list(ours["score"]) == pytest.approx(list(read_table(folder / THEIRS)["score"]))
+    assert list(ours["score"]) == pytest.approx(
+        list(read_table(folder / THEIRS)["score"]), abs=1e-5
+    )
+    assert "holds no participant" in (folder / "results/audit/model/README.md").read_text("utf-8")
     assert all("feature table" in (folder / table).read_text() for table in tables)

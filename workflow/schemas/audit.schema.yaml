@@ -319,6 +319,12 @@ properties:
     exclusiveMinimum: 0
     exclusiveMaximum: 1
     default: 0.9
+  exact_model:
+    description: >-
+      Whether the target `model` saves the fit itself, which can hold participants' own features. By
+      default it saves a form that holds none.
+    type: boolean
+    default: false
   audited:
     description: >-
       Cells named before any result, as `[{feature: wav2vec2, layer: 8, classifier: svm}]`. The first
