@@ -160,7 +160,8 @@ def test_a_saved_model_gives_the_workflows_scores_in_a_new_process_and_folder(tr
     ours = read_table(tmp_path / "scores.tsv")
     theirs = read_table(folder / "results/audit/external/reversed/headline.tsv")
     columns = ["score", "predicted", "risk", "flagged"]
-    assert ours[columns][:20].to_numpy() == pytest.approx(theirs[columns].to_numpy(), abs=1e-6)
+    # The saved SVM is a copy without the participants, which is close and not exact.
+    assert ours[columns][:20].to_numpy() == pytest.approx(theirs[columns].to_numpy(), abs=5e-4)
     assert not ours["warnings"][:20].astype(str).str.contains("unlike").any()
     assert "Warning, for 1 of 21 recordings: the bandwidth is unlike" in printed
     assert "for research" in printed
@@ -178,10 +179,10 @@ def test_score_names_what_it_cannot_use_and_loses_nothing(trained, tmp_path, cap
     (model / "weights.safetensors").write_bytes(b"cut")
     assert main(["score", str(model), str(good), "--out", str(out)]) == 1
     facts = json.loads((model / "model.json").read_bytes())
-    (model / "model.json").write_text(json.dumps(facts | {"format": 2}))
+    (model / "model.json").write_text(json.dumps(facts | {"format": 3}))
     assert main(["score", str(model), str(good), "--out", str(out)]) == 1
     printed = "".join(capsys.readouterr())
-    assert all(words in printed for words in ("bad.wav: not scored", "damaged", "format is 2"))
+    assert all(words in printed for words in ("bad.wav: not scored", "damaged", "format is 3"))
 
 
 def test_the_archive_holds_no_path_or_id_of_any_source_and_no_model(trained):
