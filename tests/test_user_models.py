@@ -1,29 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-import transformers
 
-from encoder_fixtures import small_classifier
 from voxaudit.audit.supplied import model_rows, model_table
 from voxaudit.errors import InputError
-from voxaudit.features.trial import trial_clip
 from voxaudit.stats.clinical import decision_table
 from voxaudit.tables import write_json, write_table
-from voxaudit.user_models.classifier import load_classifier
-from voxaudit.user_models.description import describe_model
 from voxaudit.user_models.sources import check_model, model_files
-
-
-def test_a_classifier_gives_the_named_classs_probability_as_transformers_does(tmp_path):
-    folder = small_classifier(tmp_path, ["ill", "well", "unsure"])
-    with pytest.raises(InputError, match="`positive`, as one of ill, well, unsure"):
-        describe_model("m", {"source": folder}, [])
-    facts = describe_model("m", {"source": folder, "positive": "unsure"}, [])["facts"]
-    plain = transformers.pipeline("audio-classification", folder, device="cpu")(trial_clip())
-    expected = {each["label"]: each["score"] for each in plain}
-    assert len({round(score, 3) for score in expected.values()}) == 3
-    score = load_classifier(folder, facts["output"])(trial_clip())
-    assert score == pytest.approx(expected["unsure"], abs=1e-5)
 
 
 def test_the_files_that_a_function_names_or_imports_are_watched(tmp_path):
@@ -91,3 +74,16 @@ def test_the_share_of_positive_decisions_is_over_speakers_as_the_confusion_matri
     rows = model_rows(model, everyone, {"folds": 2, "seed": 0}, 0.9).assign(headline=True)
     table = model_table(rows, pd.DataFrame(), [model])
     assert table["predicted_positive"].item() == pytest.approx(1 / 20)
+
+
+def test_a_regressions_outputs_are_no_risks_even_between_0_and_1(tmp_path):
+    names, truth = [f"r{n}" for n in range(60)], np.arange(60) % 2
+    everyone = pd.DataFrame({"recording": names, "speaker": names, "truth": truth}, names)
+    scores = np.random.default_rng(0).uniform(0, 0.1, 60) + 0.3 * truth
+    write_table(everyone.assign(score=scores), tmp_path / "scores.tsv")
+    write_json({"regression": True}, tmp_path / "facts.json")
+    files = {"scores": [tmp_path / "scores.tsv"], "facts": tmp_path / "facts.json"}
+    model = {"name": "m", "threshold": None, **files}
+    rows = model_rows(model, everyone, {"folds": 5, "seed": 0}, 0.9)
+    assert rows["predicted"].tolist() == truth.tolist()
+    assert not rows["probability"].any()

@@ -31,7 +31,9 @@ def read_scores(shards: Sequence[str]) -> pd.Series:
 
 
 def _are_risks(model: Model, scores: pd.Series) -> bool:
-    return model["threshold"] != FITTED and bool(scores.between(0, 1).all())
+    """A regression's outputs are no probabilities, even where they lie between 0 and 1."""
+    regression = "facts" in model and read_json(model["facts"]).get("regression")
+    return model["threshold"] != FITTED and not regression and bool(scores.between(0, 1).all())
 
 
 def _threshold(model: Model, scores: pd.Series) -> float | None:

@@ -33,6 +33,7 @@ def fetch_model(model: str, *, encoder: bool = True) -> dict[str, str]:
     else:
         folder = _download(model, encoder=encoder)
         name, revision = model, folder.name
+    _require_no_adapter(folder, model)
     description = describe(str(folder)) if encoder else None
     if encoder and description is None:
         raise InputError(f"{model}: it has no config.json; name a transformers model.")
@@ -74,6 +75,15 @@ def _require_loadable(folder: Path, model: str) -> None:
                 f"{folder / name}: it is a git-lfs pointer and not the weights; "
                 "run `git lfs pull` in that folder."
             )
+
+
+def _require_no_adapter(folder: Path, model: str) -> None:
+    """transformers leaves an adapter out in silence, unless PEFT happens to be installed."""
+    if (folder / "adapter_config.json").exists():
+        raise InputError(
+            f"{model}: it holds a PEFT adapter, whose weights would be dropped; call "
+            "`merge_and_unload()` on the model, and save that and its preprocessor in a new folder."
+        )
 
 
 def _lacking(folder: Path) -> str | None:
