@@ -1,4 +1,5 @@
-from voxaudit.user_models.scoring import load_function, score_shard
+from voxaudit.user_models.scoring import score_shard
+from voxaudit.user_models.script import load_function
 from voxaudit.user_models.sources import function_of
 from voxaudit.workflow.job import job
 

@@ -2,10 +2,9 @@
 environment."""
 
 import csv
-import importlib.util
 import math
-import sys
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,37 +12,81 @@ import numpy as np
 
 from voxaudit.errors import InputError
 from voxaudit.progress import log
+from voxaudit.user_models.script import failure
+from voxaudit.user_models.steady import evaluation_mode, seed_generators
 
 Model = Callable[[np.ndarray], Any]
-
-
-def load_function(name: str, file: Path, function: str) -> Model:
-    sys.path.insert(0, str(file.parent.absolute()))  # as if the user had run the file
-    specification = importlib.util.spec_from_file_location(f"supplied_{file.stem}", file)
-    assert specification and specification.loader
-    module = sys.modules[specification.name] = importlib.util.module_from_spec(specification)
-    try:
-        # From its text, since a cached copy can outlive an edit of the same second and size.
-        exec(compile(file.read_bytes(), file.absolute(), "exec"), module.__dict__)
-    except (Exception, SystemExit) as error:
-        raise _failure(f"the model {name} cannot be loaded from {file}", error) from error
-    if not callable(found := getattr(module, function, None)):
-        raise InputError(f"the model {name}: {file} has no function `{function}`; check its name.")
-    return found
+Row = Mapping[str, str]
+# A GPU's rounding differs from call to call. Shares of the scores' spread, and of a score.
+ROUNDING_OF_SPREAD, ROUNDING_OF_SCORE = 1e-2, 1e-5
 
 
 def score_shard(name: str, model: Model, store: str, out: str) -> None:
     """Write `recording` and `score` for each recording of an audio store."""
     with Path(store).with_suffix(".tsv").open(encoding="utf-8", newline="") as index:
         rows = [row for row in csv.DictReader(index, delimiter="\t") if not row["fault"]]
-    scored: list[tuple[str, Any]] = [("recording", "score")]
-    for done, row in enumerate(rows, start=1):
+    in_training: dict[str, bool] = {}
+
+    def score(row: Row, draw: int = 0) -> float:
         start, count = (int(float(row[key])) for key in ("start", "samples"))
         samples = np.fromfile(store, "<f4", count, offset=4 * start)
-        scored.append((row["recording"], _score(name, model, samples, row["recording"])))
+        # By the ID, so that neither the shard nor a perturbation changes what is drawn.
+        seed_generators(zlib.crc32(row["recording"].encode(), draw))
+        with evaluation_mode() as switched:
+            found = _score(name, model, samples, row["recording"])
+        in_training.update(switched)
+        return found
+
+    scores = {}
+    for done, row in enumerate(rows, start=1):
+        scores[row["recording"]] = score(row)
         log.info("%s: %d of %d", name, done, len(rows))
+    if rows:
+        # A network in training that is used through a method of its own escapes the switch.
+        _require_repeatable(name, score, rows, scores, seed_may_matter=not in_training)
+    if parts := [part for part, matters in in_training.items() if matters]:
+        log.warning(
+            "The model %s left its %s in training mode, and is scored in evaluation mode. "
+            "Call `.eval()` on it wherever else you use it.",
+            name,
+            parts[0],
+        )
     with Path(out).open("w", encoding="utf-8", newline="") as table:
-        csv.writer(table, delimiter="\t", lineterminator="\n").writerows(scored)
+        writer = csv.writer(table, delimiter="\t", lineterminator="\n")
+        writer.writerows([("recording", "score"), *scores.items()])
+
+
+def _require_repeatable(
+    name: str,
+    score: Callable[[Row, int], float],
+    rows: list[Row],
+    scores: Mapping[str, float],
+    *,
+    seed_may_matter: bool,
+) -> None:
+    """The first recording shows what the later ones left in the model. The shortest costs least."""
+    leeway = ROUNDING_OF_SPREAD * float(np.std(list(scores.values())))
+
+    def differs(row: Row, draw: int) -> str | None:
+        first, again = scores[row["recording"]], score(row, draw)
+        same = math.isclose(first, again, rel_tol=ROUNDING_OF_SCORE, abs_tol=leeway)
+        return None if same else f"recording {row['recording']} {first:.6g}, and then {again:.6g}"
+
+    shortest = min(rows, key=lambda row: float(row["samples"]))
+    change, by_seed = differs(rows[0], 0) or differs(shortest, 0), differs(shortest, 1)
+    if change or (by_seed and not seed_may_matter):
+        raise InputError(
+            f"the model {name} gives {change or by_seed}, so no result could be repeated; call "
+            "`.eval()` on each of its torch modules, make any random generator inside the function "
+            "from a fixed seed, and keep nothing from one call to the next."
+        )
+    if by_seed:
+        log.warning(
+            "The model %s draws random numbers: with two seeds it gives %s. Each recording is "
+            "scored with a seed of its own, which is the same in every run.",
+            name,
+            by_seed,
+        )
 
 
 def _score(name: str, model: Model, samples: np.ndarray, recording: str) -> float:
@@ -51,7 +94,7 @@ def _score(name: str, model: Model, samples: np.ndarray, recording: str) -> floa
     try:
         result = model(samples)
     except (Exception, SystemExit) as error:
-        raise _failure(place, error) from error
+        raise failure(place, error) from error
     try:
         score = float(result.item() if hasattr(result, "item") else result)
     except (TypeError, ValueError, RuntimeError):
@@ -62,9 +105,3 @@ def _score(name: str, model: Model, samples: np.ndarray, recording: str) -> floa
             "finite number; mend it, or leave the recording out."
         )
     return score
-
-
-def _failure(place: str, error: BaseException) -> InputError:
-    log.info("%s", place, exc_info=error)
-    cause = str(error).strip().partition("\n")[0].rstrip(".")
-    return InputError(f"{place}: {type(error).__name__}: {cause}. The job's log has the traceback.")

@@ -1,12 +1,15 @@
 """Where a supplied model lies, and which files decide its scores. The Snakefile uses this."""
 
 import ast
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from voxaudit.errors import InputError
+
+INIT = "__init__.py"
 
 
 def function_of(source: str) -> tuple[Path, str] | None:
@@ -33,28 +36,75 @@ def model_files(model: Mapping[str, Any]) -> list[Path]:
     """Those that can be seen from outside: a function may open others."""
     function = function_of(model["source"])
     paths = [*map(Path, model.get("files", []))]
-    paths += _reached(function[0], function[0].parent, set()) if function else []
+    paths += _reached(function[0], import_roots(function[0]), set()) if function else []
     paths += [Path(model["source"])] if Path(model["source"]).is_dir() else []
     inside = (sorted(path.rglob("[!.]*")) if path.is_dir() else [path] for path in paths)
     files = (file for each in inside for file in each if "__pycache__" not in file.parts)
     return list(dict.fromkeys(filter(Path.is_file, files)))
 
 
-def _reached(script: Path, root: Path, seen: set[Path]) -> Iterator[Path]:
-    """A script, the modules beside it that it imports, and the files that their texts name."""
-    if script in seen:
+def import_roots(script: Path) -> list[Path]:
+    """Where a script's imports are sought: beside it, beside its package, and in the project."""
+    folder = plain_path(script).parent
+    beside_package = [_top_package(folder).parent] if (folder / INIT).is_file() else []
+    return [script.parent, *beside_package, Path()]
+
+
+def package_of(script: Path) -> Path | None:
+    """The folder that a script's relative imports start from. None if it has none."""
+    levels = [node.level for node in _nodes(script) if isinstance(node, ast.ImportFrom)]
+    if not any(levels):
+        return None
+    reached = _ancestor(script, max(levels))
+    return _top_package(reached) if (reached / INIT).is_file() else reached
+
+
+def plain_path(path: Path) -> Path:
+    """Absolute and without `..`. Links stay, since their targets may have other neighbours."""
+    return Path(os.path.normpath(path.absolute()))
+
+
+def _top_package(folder: Path) -> Path:
+    while folder != folder.parent and (folder.parent / INIT).is_file():
+        folder = folder.parent
+    return folder
+
+
+def _ancestor(script: Path, level: int) -> Path:
+    return plain_path(script.joinpath(*[".."] * level))
+
+
+def _nodes(script: Path) -> list[ast.AST]:
+    try:
+        return list(ast.walk(ast.parse(script.read_bytes())))
+    except (SyntaxError, ValueError):  # loading it says what is wrong
+        return []
+
+
+def _reached(script: Path, roots: list[Path], seen: set[Path]) -> Iterator[Path]:
+    """A script, the user's modules that it imports, and the files that their texts name."""
+    if script.resolve() in seen:
         return
-    seen.add(script)
+    seen.add(script.resolve())
     yield script
-    with suppress(SyntaxError, ValueError):  # loading it says what is wrong
-        for node in ast.walk(ast.parse(script.read_bytes())):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                names = [getattr(node, "module", None), *(alias.name for alias in node.names)]
-                for top in (root / n.partition(".")[0] for n in names if n and n != "*"):
-                    for file in [*top.parent.glob(f"{top.name}.py"), *sorted(top.glob("**/*.py"))]:
-                        yield from _reached(file, root, seen)
-            elif isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value:
-                yield from filter(_holds_weights, (root / node.value, Path(node.value)))
+    for node in _nodes(script):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            for file in _imported(node, script, roots):
+                yield from _reached(file, roots, seen)
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value:
+            yield from filter(_holds_weights, (roots[0] / node.value, Path(node.value)))
+
+
+def _imported(node: ast.Import | ast.ImportFrom, script: Path, roots: list[Path]) -> Iterator[Path]:
+    """The modules and whole packages that an import can mean."""
+    names = [alias.name for alias in node.names if alias.name != "*"]
+    if isinstance(node, ast.ImportFrom):
+        names = [node.module] if node.module else names
+        if node.level:
+            roots = [_ancestor(script, node.level)]
+            yield from roots[0].glob(INIT)
+    for top in (root / name.partition(".")[0] for root in roots for name in names):
+        yield from [*top.parent.glob(f"{top.name}.py"), *sorted(top.glob("**/*.py"))]
 
 
 def _holds_weights(path: Path) -> bool:
