@@ -34,6 +34,8 @@ def project(tmp_path_factory):
         encoders={"tiny": small_encoder(folder / "tiny", "hubert", 1)},
         features=["tiny_fusion"],
         layers=[0, 1],
+        denoise=True,
+        normalise=True,
         feature_tables={"own": "own.csv"},
         models={"7": small_classifier(folder / "classifier", ["0", "1"])},
         external={"2024": {"format": "manifest", "path": str(other), "label": "ill"}},
@@ -44,7 +46,7 @@ def project(tmp_path_factory):
     return folder, config
 
 
-def test_a_classifier_is_evaluated_beside_the_named_headline(project):
+def test_a_classifier_hears_the_uncleaned_audio_beside_the_named_headline(project):
     folder = project[0]
     rows = read_table(folder / "results/audit/models.tsv")
     samples = soundfile.read(folder / "main/audio/r000.wav", dtype="float32")[0]

@@ -3,6 +3,7 @@
 import html
 import json
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from sklearn.metrics import recall_score, roc_auc_score
 
 from corpus_fixtures import small_audit, tone, write_audio, write_manifest
 from marked_corpus import MARK, members_holding, read_members
+from voxaudit.audio import perturb
 from voxaudit.cli import main
 from voxaudit.tables import read_table
 from workflows import ROOT, run_snakemake
@@ -231,6 +233,7 @@ def supplied(tmp_path_factory):
         "dataset_configs": ["imbalanced", "matched"],
         "perturbations": ["noise"],
         "noise_snrs": [10],
+        "normalise": True,
     }
     audit["external"] = {"again": audit["corpus"]}
     config = {"shards": 1, "audit": audit}
@@ -258,6 +261,20 @@ def test_a_model_that_reads_only_the_noise_floor_is_caught(supplied):
     assert "voxaudit cannot know whom mine was trained on" in page
     assert "140 of its recordings are in the main corpus too" in page
     assert table(folder, "retest")["icc"][0] > 0.9
+
+
+def test_a_model_hears_the_recording_as_it_came_though_the_audit_normalises(supplied):
+    folder = supplied[0]
+    samples = soundfile.read(folder / "r0.wav", dtype="float32")[0]
+    score = runpy.run_path(folder / "my_model.py")["score"]
+    for place, heard in {
+        "": samples,
+        "external/again": samples,
+        "perturbed/noise_10db": perturb.noise(samples, 10),
+    }.items():
+        scores = read_table(folder / "results/audit" / place / "work/scored/mine/0.tsv")
+        found = scores.set_index("recording").at["r0", "score"]
+        assert found == pytest.approx(score(heard), abs=0.01), place
 
 
 def test_a_column_that_is_the_label_is_warned_of(supplied):

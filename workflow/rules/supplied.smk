@@ -15,10 +15,26 @@ library_rule(
 )
 
 
+# A supplied model hears the recording as it came. If the audit cleans its audio, that takes a copy.
+CLEANED = AUDIT["denoise"] or AUDIT["normalise"]
+AS_RECORDED = f"{STUDY}/work/audio/{'as_recorded/' if CLEANED else ''}{{shard}}"
+
+if CLEANED and AUDIT["models"]:
+
+    use rule prepare_audio as prepare_audio_as_recorded with:
+        output:
+            store=f"{AS_RECORDED}.f32",
+            recordings=f"{AS_RECORDED}.tsv",
+        params:
+            cleaning={},
+        log:
+            f"{LOGS}/{{study}}/audio/as_recorded/{{shard}}.log",
+
+
 rule score_model:
     input:
-        store=f"{STUDY}/work/audio/{{shard}}.f32",
-        recordings=f"{STUDY}/work/audio/{{shard}}.tsv",
+        store=f"{AS_RECORDED}.f32",
+        recordings=f"{AS_RECORDED}.tsv",
         model=rules.describe_model.output.id,
         facts=ancient(SUPPLIED_FACTS),
     output:
