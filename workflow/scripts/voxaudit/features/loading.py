@@ -5,14 +5,14 @@ import importlib
 from typing import Any
 
 
-def load_extractor(module: str, *arguments: str) -> Any:
+def load_extractor(module: str, *arguments: str, **options: Any) -> Any:
     """What loads here stays to the job's end, so it is never searched for garbage.
 
     With transformers' modules, those searches take about a quarter of a job's start and exit.
     """
     gc.disable()
     try:
-        return importlib.import_module(module).load(*arguments)
+        return importlib.import_module(module).load(*arguments, **options)
     finally:
         gc.freeze()
         gc.enable()
