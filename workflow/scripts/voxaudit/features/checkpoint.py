@@ -79,7 +79,7 @@ def load_checkpoint(model: str, part: str = "", *, classifier: bool = False) -> 
             model,
             [name for name in absent if name.startswith(part)],
             [name for name in unused if _is_inside(network, part, name)],
-            "give it the config.json that was saved with these weights",
+            "give it the config.json that was saved with these weights, and merge any adapter",
         )
     return network.get_submodule(part).eval().requires_grad_(False), preprocessor
 

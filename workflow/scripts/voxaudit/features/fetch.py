@@ -68,7 +68,9 @@ def model_folder(fetched: Mapping[str, str]) -> str:
 
 def _require_loadable(folder: Path, model: str) -> None:
     if lacking := _lacking(folder):
-        raise InputError(f"{model}: it has no whole {lacking}; download or save the model again.")
+        # Saving a network leaves its preprocessor out, however often it is done.
+        what = "its feature extractor there too" if lacking in PREPROCESSORS else "the model again"
+        raise InputError(f"{model}: it has no whole {lacking}; download or save {what}.")
     for name in _weight_files(folder):
         if _is_pointer(folder / name):
             raise InputError(

@@ -129,7 +129,7 @@ def _stand_in_for_main(file: Path, function: str) -> ModuleType:
         return theirs.popitem()[1]
 
     main = ModuleType("__main__")
-    vars(main)["__getattr__"] = find
+    vars(main).update(__getattr__=find, __file__=str(file.absolute()))
     return main
 
 
