@@ -4,7 +4,7 @@ environment."""
 import csv
 import math
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +59,7 @@ def score_shard(name: str, model: Model, store: str, out: str) -> None:
 def _require_repeatable(
     name: str,
     score: Callable[[Row, int], float],
-    rows: list[Row],
+    rows: Sequence[Row],
     scores: Mapping[str, float],
     *,
     seed_may_matter: bool,
