@@ -9,6 +9,7 @@ import transformers
 
 from voxaudit.audit import design
 from voxaudit.errors import InputError
+from voxaudit.features import whisper
 from voxaudit.features.description import describe
 from voxaudit.features.fetch import fetch_model
 from voxaudit.features.names import ARCHITECTURES
@@ -81,7 +82,9 @@ def test_whisper_averages_real_frames_only_and_weighs_its_windows(vowel):
 
     halves = vowel(16, pitch=100), vowel(16, pitch=250)
     both = torch.cat([states(half)[:, :800] for half in halves], dim=1)
-    assert_means(encoder(np.concatenate(halves)), both)
+    long = np.concatenate(halves)
+    assert_means(whisper.load(WHISPER, equal_windows=True)(long), both)
+    assert_means(encoder(long), (30 * states(long[:480_000]) + 2 * states(long[-480_000:])) / 32)
 
 
 def test_whisper_with_a_classification_head_has_no_decoder_and_needs_none(tmp_path, vowel):

@@ -151,10 +151,11 @@ properties:
           anyOf: [{type: number}, {const: fitted}]
           description: >-
             The score above which the model says yes, or `fitted` to set it on other speakers. By
-            default it is 0.5 if every score lies between 0 and 1, and otherwise `fitted`.
+            default it is 0.5 if every score lies between 0 and 1 and the model is no regression, and
+            otherwise `fitted`.
         positive:
           type: [string, integer]
-          description: A classifier's class that means the condition. By default it is the second of two.
+          description: A classifier's class that means the condition. It is needed unless the names of two classes make that plain.
         files:
           type: array
           items: {type: string, minLength: 1}

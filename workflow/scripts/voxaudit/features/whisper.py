@@ -7,9 +7,13 @@ import numpy as np
 from voxaudit.features.checkpoint import load_checkpoint
 from voxaudit.features.encoder import Encoder, Means, device_name, time_means, windowed
 from voxaudit.features.extractor import SAMPLE_RATE
+from voxaudit.features.windows import over_full_windows
 
 
-def load(model: str, precision: str = "fp32", device: str | None = None) -> Encoder:
+def load(
+    model: str, precision: str = "fp32", device: str | None = None, *, equal_windows: bool = False
+) -> Encoder:
+    """`equal_windows` is for a saved model that was trained on padded ones."""
     network, preprocessor = load_checkpoint(model, part="encoder")
     network.to(device or device_name())
     samples_per_frame = preprocessor.n_samples // network.config.max_source_positions
@@ -20,4 +24,8 @@ def load(model: str, precision: str = "fp32", device: str | None = None) -> Enco
         return time_means(output, math.ceil(len(window) / samples_per_frame))
 
     seconds = preprocessor.n_samples / SAMPLE_RATE
-    return windowed("Whisper", encode, shortest=preprocessor.n_fft, window_seconds=seconds)
+    padded = windowed("Whisper", encode, shortest=preprocessor.n_fft, window_seconds=seconds)
+    if equal_windows:
+        return padded
+    # Attention sees the padding, so a long recording's features would follow its length.
+    return Encoder(over_full_windows(padded, preprocessor.n_samples), padded.precision)

@@ -46,7 +46,7 @@ def model_files(
     facts["tested"] = "When the same procedure was cross-validated"
     if encoder in encoder_files:
         fetched = read_json(encoder_files[encoder])
-        facts["encoder"] = fetched | {"digest": weights_digest(fetched)}
+        facts["encoder"] = fetched | {"digest": weights_digest(fetched), "full_windows": True}
     elif encoder not in BASELINES:
         facts["columns"] = list(stored)
     model = as_saved(final, facts)

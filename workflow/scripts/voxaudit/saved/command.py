@@ -154,7 +154,9 @@ def _extractor(facts: Mapping[str, Any], moved: str | Path | None) -> Extractor:
             f"{folder}: the model needs {encoder['name']} at revision {encoder['revision']}, "
             "in a folder of that name."
         )
-    loaded = load_extractor(fetched["module"], str(folder), encoder["precision"], "cpu")
+    padded = fetched["module"].endswith(".whisper") and "full_windows" not in encoder
+    options = {"equal_windows": True} if padded else {}  # as it was trained
+    loaded = load_extractor(fetched["module"], str(folder), encoder["precision"], "cpu", **options)
     if loaded.precision != encoder["precision"]:
         log.warning("This machine has no %s path, so the scores can differ.", encoder["precision"])
     return loaded

@@ -30,7 +30,7 @@ START_UP = 0.4
 COSTS = {
     r"demo_corpus|read_corpus": Cost(READING, 3),
     r"accept_corpus|check|audit_(plan|drawn|cohorts|table_problems)|nusd_check": Cost(READING),
-    r"prepare_audio|side_measures": Cost(AUDIO, 1, 0.02, 20),
+    r"prepare_audio\w*|side_measures": Cost(AUDIO, 1, 0.02, 20),
     r"decoding_faults|nusd_cohort": Cost(AUDIO),
     r"encode .*\bpieces": Cost(FEATURES, 5, 1),
     r"encode|score_model": Cost(FEATURES, 5, 0.1, 800),

@@ -20,7 +20,6 @@ NO_EFFECT = "is not shown to narrow a gap"
 NO_FEATURES = Answer(
     "Not tested.", ["A supplied model gives only a score, and no features to attack."]
 )
-CLEANING = {"denoise": "denoised", "normalise": "normalised in loudness"}
 
 
 def answers(results: Results) -> tuple[list[Answer], list[Caution]]:
@@ -90,12 +89,6 @@ def _supplied(results: Results, scores: pd.DataFrame) -> list[Caution]:
             "no probabilities, give it a `threshold`, or `threshold: fitted`."
         )
         found.append(Caution(text, rivals=model.headline))
-    if steps := [word for key, word in CLEANING.items() if results.settings[key]]:
-        text = (
-            f"A supplied model hears the audio {listed(steps)}. If it was trained on other audio, "
-            "set `denoise` and `normalise` to match."
-        )
-        found.append(Caution(text))
     return found
 
 
