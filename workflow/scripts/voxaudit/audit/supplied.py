@@ -32,7 +32,10 @@ def read_scores(shards: Sequence[str]) -> pd.Series:
 
 
 def _are_risks(model: Model, scores: pd.Series) -> bool:
-    return model["threshold"] != FITTED and as_risks(scores.to_numpy()) is not None
+    """A regression's outputs are no probabilities, even where they lie between 0 and 1."""
+    regression = "facts" in model and read_json(model["facts"]).get("regression")
+    are_risks = as_risks(scores.to_numpy()) is not None
+    return model["threshold"] != FITTED and not regression and are_risks
 
 
 def _threshold(model: Model, scores: pd.Series) -> float | None:

@@ -27,7 +27,7 @@ def load_measure(
     facts: Mapping[str, Any], precision: str, moved: str | Path | None = None
 ) -> Measure:
     if "encoder" in facts:
-        extract = _encoder(facts["encoder"], precision, moved)
+        extract = _encoder(facts, precision, moved)
     elif facts["feature"] in BASELINES:
         extract = importlib.import_module(BASELINES[facts["feature"]]).load()
     else:
@@ -42,7 +42,8 @@ def load_measure(
     return measure
 
 
-def _encoder(encoder: Mapping[str, str], precision: str, moved: str | Path | None) -> Extractor:
+def _encoder(facts: Mapping[str, Any], precision: str, moved: str | Path | None) -> Extractor:
+    encoder = facts["encoder"]
     folder = Path(moved or encoder["folder"])
     if encoder["name"] != LOCAL and not moved:
         folder = Path(model_folder(encoder))
@@ -58,7 +59,10 @@ def _encoder(encoder: Mapping[str, str], precision: str, moved: str | Path | Non
             f"{folder}: the model needs {encoder['name']} at revision {encoder['revision']}, "
             "in a folder of that name."
         )
-    loaded = load_extractor(fetched["module"], str(folder), precision, "cpu")
+    # A model of the first format learned Whisper's features from padded windows.
+    padded = facts["format"] == 1 and fetched["module"].endswith(".whisper")
+    options = {"equal_windows": True} if padded else {}
+    loaded = load_extractor(fetched["module"], str(folder), precision, "cpu", **options)
     if loaded.precision != precision:
         log.warning("This machine has no %s path, so the scores can differ.", precision)
     return loaded
