@@ -14,6 +14,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import soundfile
@@ -51,7 +52,9 @@ def check(folder: Path) -> None:
     assert not inspect(sources(folder)["long"]).error
 
 
-def prepare(folder: Path, store: str = "other.f32", denoise: bool = False, change=None) -> None:
+def prepare(
+    folder: Path, store: str = "other.f32", denoise: bool = False, change: Any = None
+) -> None:
     from voxaudit.audio.prepare import write_store
 
     cleaning = {"denoise": denoise, "denoise_strength": 0.9, "normalise": True}

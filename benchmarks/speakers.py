@@ -21,9 +21,10 @@ from voxaudit.audit.cohorts import draw_cohorts
 from voxaudit.audit.leakage import feature_leakage
 from voxaudit.audit.paper.subgroups import subgroup_table
 from voxaudit.audit.validation import first_cell
+from voxaudit.corpora.confounds import confound_values, other_values
 from voxaudit.evaluation import ingredients as shared
 from voxaudit.evaluation.evaluate import evaluate
-from voxaudit.evaluation.headline import adjusted
+from voxaudit.evaluation.headline import adjusted, other_columns
 from voxaudit.shortcuts.confounds import confound_table
 from voxaudit.stats.clinical import decision_table, roc_table
 from voxaudit.stats.signal import signal_table
@@ -108,7 +109,9 @@ def jobs(count: int) -> dict[str, Callable[[], Any]]:
 
     def verdict() -> None:
         rows = first_cell(tested()).reset_index(drop=True)
-        adjusted(rows, shared.confound_values(recordings, None, "ill", 65), 1)
+        confounds = confound_values(recordings, None, "ill")
+        others = other_values(recordings, recordings["ill"], list(confounds), "ill")
+        adjusted(rows, confounds, None, other_columns(rows, confounds, others, 1), 1)
         roc_table(rows)
         decision_table(rows.assign(risk=rows["score"]))
         signal_table([stored.to_numpy()] * len(FEATURES), everyone["truth"].to_numpy())

@@ -58,10 +58,8 @@ def test_a_model_that_hears_only_age_beats_chance_and_does_not_hold(project):
         "not shown",
     ]
     assert adjusted.at["all", "auc"] == pytest.approx(overall.at["auc", "value"])
-    assert (
-        "Does it work? Not shown. It is not shown to work beyond age, gender and recording conditions"
-        in text(folder)
-    )
+    sentence = "Not shown. It is not shown to work beyond age, gender and recording conditions"
+    assert f"Does it work? {sentence}" in text(folder)
 
 
 def test_the_audio_is_measured_and_the_scale_is_a_symptom(project):

@@ -212,7 +212,7 @@ def _floats(frame: av.AudioFrame) -> np.ndarray:
     """Frames × channels, with full scale at ±1."""
     if frame.format.name == "s64":  # PyAV makes no array of these
         count = frame.samples * frame.layout.nb_channels
-        values: np.ndarray = np.frombuffer(frame.planes[0], np.int64, count)
+        values: np.ndarray = np.frombuffer(bytes(frame.planes[0]), np.int64, count)
     else:
         values = frame.to_ndarray()
     values = values.T if frame.format.is_planar else values.reshape(frame.samples, -1)

@@ -6,7 +6,6 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from voxaudit.audio.source import Source
-from voxaudit.corpora.confounds import PLACES
 from voxaudit.corpora.differences import difference_table, early_warnings
 from voxaudit.corpora.feature_columns import words
 from voxaudit.corpora.feature_tables import (
@@ -22,6 +21,7 @@ from voxaudit.corpora.model import Problem
 from voxaudit.corpora.overlap import Side, overlap
 from voxaudit.corpora.problems import problem_table
 from voxaudit.corpora.recordings import labels
+from voxaudit.corpora.roles import PLACES
 from voxaudit.errors import InputError, Skipped
 from voxaudit.progress import log
 from voxaudit.tables import read_json, read_table

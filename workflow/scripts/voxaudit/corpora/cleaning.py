@@ -8,6 +8,7 @@ import pandas as pd
 from voxaudit.corpora.roles import PLACES
 from voxaudit.corpora.values import held, matches
 from voxaudit.errors import InputError
+from voxaudit.stats.bands import MAX_BANDS
 from voxaudit.tables import people
 from voxaudit.tables.groups import as_groups
 from voxaudit.tables.missing import without_codes
@@ -28,10 +29,12 @@ def cleaned(
     table, doubts = _with_genders(table, key, place, dash), list[Doubt]()
     if "age" in table:
         known = table["age"].map(people.parse_age).notna()
-        # A column of bands, such as `60-69`, is left for its reader to judge.
-        if 2 * known.sum() > (~table["age"].str.lower().isin(MISSING)).sum():
+        filled = table["age"][~table["age"].str.lower().isin(MISSING)]
+        if 2 * known.sum() > len(filled):
             doubts += people.age_doubts(table["age"])
             table["age"] = table["age"].where(known, "")
+        elif 1 < filled.nunique() <= min(MAX_BANDS, len(filled) / 2) and "age_group" not in table:
+            table["age_group"] = filled.reindex(table.index, fill_value="")  # such as `60-69`
     table, coded = without_codes(table, [name for name in table if name not in spared])
     doubts += coded
     for name in table.columns.intersection(["gender", "sex"])[:1]:

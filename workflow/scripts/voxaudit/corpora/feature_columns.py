@@ -11,7 +11,8 @@ from collections.abc import Collection, Iterator
 import numpy as np
 import pandas as pd
 
-from voxaudit.corpora.confounds import MAX_CODES, PLACES
+from voxaudit.corpora.confounds import MAX_CODES
+from voxaudit.corpora.roles import PLACES
 from voxaudit.corpora.values import numbers
 from voxaudit.stats.rates import auc
 from voxaudit.tables.users import MISSING

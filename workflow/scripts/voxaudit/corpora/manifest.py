@@ -39,6 +39,8 @@ def read(settings: Mapping[str, Any]) -> Corpus:
     if "sex" in table and label != "sex" and not any(map(NUMBER.fullmatch, table["sex"])):
         table["gender"] = table.get("gender", table["sex"])
     if "age" in table:
+        if "age_group" in table:  # bands are no unreadable ages
+            table["age"] = table["age"].mask(table["age"] == table["age_group"], "")
         doubts += people.age_doubts(table["age"])
     problems += [Problem("warning", listing.place, "", str(doubt)) for doubt in doubts]
     table["speaker"] = table.get("speaker", table["recording"]).replace("", None)

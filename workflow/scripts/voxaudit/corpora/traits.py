@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from voxaudit.corpora.confounds import PLACES
 from voxaudit.corpora.recordings import labels
+from voxaudit.corpora.roles import PLACES
 from voxaudit.tables.groups import as_groups
 
 

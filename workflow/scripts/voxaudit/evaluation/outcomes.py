@@ -36,7 +36,7 @@ FEWEST_MIXED = 10
 
 
 def with_our_names(table: pd.DataFrame, place: str) -> tuple[pd.DataFrame, list[str]]:
-    theirs = {}
+    theirs: dict[str, str] = {}
     for ours, *others in (TRUTH, PREDICTED, SCORE):
         found = [name for name in others if name in table and ours not in table]
         if ours == "score":  # a clinician's `confidence` can be a word

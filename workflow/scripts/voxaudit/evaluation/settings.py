@@ -38,8 +38,8 @@ def as_run(source: Source, given: Settings) -> tuple[Source, Source, Settings]:
     if source.study is None:
         return source, source, given
     if not (source.study / "settings.json").exists():
-        source = replace(source, notes=[*source.notes, NO_SETTINGS])
-        return source, source, given
+        noted = replace(source, notes=[*source.notes, NO_SETTINGS])
+        return noted, noted, given
     run = read_json(source.study / "settings.json")
     recordings, label = read_recordings(source.study / "recordings.tsv"), run["label"]
     groups, _ = attribute_table(recordings, run["subgroups"], label, run["age_cutoff"])

@@ -17,7 +17,9 @@ def model_card(
     """`overall` has this model's rates, and `adjusted` its verdict if it has one."""
     rates, usual, cleaning = overall.set_index("metric"), facts["usual_audio"], facts["cleaning"]
     verdict = "It has no verdict beyond the confounds."
-    if adjusted is not None:
+    if adjusted is not None and len(adjusted) == 1:
+        verdict = f"With no confound to adjust for, the verdict is “{adjusted['verdict'].item()}”."
+    elif adjusted is not None:
         confounds = listed(adjusted["confound"][:-1].map(title))
         verdict = f"Beyond {confounds}, the verdict is “{adjusted['verdict'].iloc[-1]}”."
     encoder = facts.get("encoder")

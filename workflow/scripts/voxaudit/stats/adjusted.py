@@ -52,7 +52,9 @@ def adjusted_table(
     share the row `recording`, and join `all`. For a model that was the `best_of` several on these
     same speakers, `p_beyond` is multiplied by their number, and `low` is lowered to match.
     """
-    sets = [(name, confounds[[name]], _kind(confounds[name])) for name in confounds]
+    sets: list[tuple[str, pd.DataFrame, str | None]] = [
+        (name, confounds[[name]], _kind(confounds[name])) for name in confounds
+    ]
     if conditions is not None:
         sets.append((RECORDING, conditions, "measured"))
     sets.append((ALL, pd.concat([confounds, conditions], axis=1), None))

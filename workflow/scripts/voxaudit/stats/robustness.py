@@ -103,7 +103,8 @@ def retest_table(frame: pd.DataFrame) -> pd.DataFrame:
     people, rows = _repeated(frame), []
     for name, labels in (("everyone", (0, 1)), ("positives", (1,)), ("negatives", (0,))):
         own = people[people["truth"].isin(labels)]
-        speakers, found = own["speaker"].nunique(), (np.nan,) * 3
+        speakers = own["speaker"].nunique()
+        found: tuple[float, ...] = (np.nan,) * 3
         if speakers >= MIN_TO_TEST:
             # A speaker's further tasks and repeats steady the estimate, and add no certainty.
             found = _icc(_among_alike(own), independent=speakers / len(own))

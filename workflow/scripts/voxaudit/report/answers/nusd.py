@@ -31,7 +31,7 @@ def answers(results: Results) -> tuple[list[Answer], list[Caution]]:
         f"correction, on {best['speakers']} speakers ({EVALUATIONS[best['set'], best['epoch']]}).",
         f"The model is the best of them, {model_name(best)}, with a macro F1 of "
         f"{estimate(own.loc['f1_macro'])}. As the best of {len(uars)}, it flatters a little. "
-        "The verdict's test allows for that, and its interval does not.",
+        "The verdict allows for that.",
         _comparisons(results.table("comparisons")),
     ]
     leaks, privacy = WITHHELD, results.table("privacy")
