@@ -11,4 +11,4 @@ with job(snakemake):
         made = reason
     # A function that makes several tables names each as the rule names its outputs.
     for name, path in list(output.items()) or [(None, output[0])]:
-        store(made[name] if isinstance(made, dict) else made, path, synthetic=synthetic)
+        store(made[name] if name and isinstance(made, dict) else made, path, synthetic=synthetic)

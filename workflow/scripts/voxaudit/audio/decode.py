@@ -6,7 +6,7 @@ import numpy as np
 import soxr
 
 from voxaudit.audio.intervals import Interval, sample_ranges
-from voxaudit.audio.source import SAMPLE_RATE, BadAudio, Source
+from voxaudit.audio.source import CLIPPED_SHARE, SAMPLE_RATE, BadAudio, Source
 from voxaudit.audio.stream import MAX_HOURS as MAX_HOURS
 from voxaudit.audio.stream import MAX_SAMPLES as MAX_SAMPLES
 from voxaudit.audio.stream import Header, read_stream
@@ -16,7 +16,6 @@ MIN_SECONDS = 0.5
 # `check` takes only the length of a longer file, so that hours of interviews are quick.
 DECODE_UP_TO_SECONDS = 300
 SILENT_PEAK = 1e-4  # three steps of 16-bit audio, so that dither alone counts as silence
-CLIPPED_SHARE = 0.001
 # Channels cancel when their sum has under this share of the power that unrelated ones would give.
 CANCELLING = 2 / 3
 STEPS = 32_768  # of 16-bit audio, from zero to full scale

@@ -15,6 +15,7 @@ import av
 AHEAD = 50
 SHORTEST_SECONDS = 0.015  # a lost packet is 20 ms or more
 DRIFT = 0.001  # the most by which two clocks differ
+TICK_SECONDS = 0.001  # WebM's unit of time
 SURE_SECONDS = 0.1  # no frame is so late or early by chance
 
 
@@ -31,8 +32,15 @@ def with_gaps(frames: Iterable[av.AudioFrame]) -> Iterator[tuple[int, av.AudioFr
         least = SHORTEST_SECONDS if found or len(ahead) == AHEAD else SURE_SECONDS
         missing = 0
         if lag - usual >= least and (gap := min(n for n, _ in ahead) - usual) >= least:
-            missing, usual, found = round((gap + drift) * frame.sample_rate), usual + gap, True
+            missing, usual, found = _samples(gap + drift, frame), usual + gap, True
         yield missing, frame
+
+
+def _samples(seconds: float, frame: av.AudioFrame) -> int:
+    """Packets are lost whole, and a container may round their times."""
+    samples = seconds * frame.sample_rate
+    whole = round(samples / frame.samples) * frame.samples
+    return whole if abs(samples - whole) <= TICK_SECONDS * frame.sample_rate else round(samples)
 
 
 def _lags(frames: Iterable[av.AudioFrame]) -> Iterator[tuple[float, av.AudioFrame]]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from voxaudit.audio.intervals import Interval
 
 SAMPLE_RATE = 16_000
+CLIPPED_SHARE = 0.001  # of the samples, above which a recording counts as clipped
 
 
 class BadAudio(Exception):

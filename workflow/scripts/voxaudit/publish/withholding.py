@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from voxaudit.audio.decode import CLIPPED_SHARE
+from voxaudit.audio.source import CLIPPED_SHARE
 from voxaudit.corpora.differences import OVERLAPS
 from voxaudit.publish import curves
 from voxaudit.publish.people import OWN_SITE, SEVERITY, People, classes_of

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
-from voxaudit.audio.decode import CLIPPED_SHARE
 from voxaudit.audio.profile import UNLIKE
-from voxaudit.audio.source import SAMPLE_RATE
+from voxaudit.audio.source import CLIPPED_SHARE, SAMPLE_RATE
 from voxaudit.stats.added import has_folds, held_out_odds
 
 FORMAT = ["sample_rate", "channels", "codec"]

@@ -2,10 +2,12 @@
 
 import textwrap
 from collections.abc import Iterator, Mapping
+from copy import deepcopy
 from typing import Any
 
 import yaml
 
+from voxaudit.corpora.formats import FORMATS
 from voxaudit.workflow.config import DEMO_FOLDER
 
 WIDTH = 100
@@ -42,7 +44,9 @@ corpus:
 
 def starter_config(schema: Mapping[str, Any], corpus: str = DEMO_CORPUS) -> str:
     """It has none of the demo's shrunken settings for a real run to inherit."""
-    studies = schema["properties"]
+    studies = deepcopy(schema["properties"])
+    denoised = FORMATS[yaml.safe_load(corpus)["corpus"]["format"]].denoised
+    studies["audit"]["properties"]["denoise"]["default"] = denoised
     return TEMPLATE.format(
         corpus=textwrap.indent(corpus, "  "),
         top="\n".join(_settings(schema, "")),
