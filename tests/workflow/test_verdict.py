@@ -117,6 +117,8 @@ def test_the_commands_take_the_results_folder(project, tmp_path):
     )
     for name in ("severity", "clinical", "quality", "delivery"):  # by the run's own settings
         ours, theirs = read_table(tmp_path / f"{name}.tsv"), table(project[0], name)
+        if name == "clinical":  # the other threshold is fitted on the training folds
+            theirs = theirs[theirs["threshold"] == "own"]
         pd.testing.assert_frame_equal(ours, theirs[list(ours)])
     cell = "/".join(table(project[0], "cross_validation").iloc[0, :3])
     assert (

@@ -65,9 +65,10 @@ def other_columns_display(table: pd.DataFrame) -> Display:
 
 def sites_display(table: pd.DataFrame) -> Display:
     table = table.dropna(subset="site")
+    sizes = [table[f"n_{side}"].map(_whole).astype("str") for side in ("positive", "negative")]
     cells = {
         "Site": table["site"],
-        "Speakers": table["n_positive"].map(_whole) + " + " + table["n_negative"].map(_whole),
+        "Speakers": sizes[0] + " + " + sizes[1],
         "AUC": with_interval(table, "auc"),
     }
     note = (
