@@ -106,16 +106,30 @@ def test_every_bad_file_is_named_at_once_with_its_cause(tmp_path):
 
     names = ["good.wav", "copy.wav", "loud.wav", *causes]
     corpus = read(tmp_path, "path,ill\n" + "".join(f"{name},1\n" for name in names))
-    assert list(corpus.recordings["recording"]) == ["good", "copy", "loud"]
+    assert list(corpus.recordings["recording"]) == ["good", "loud"]
     found = {
         p.file.rpartition("/")[2]: (p.severity, p.cause) for p in corpus.problems if p.recording
     }
     expected = {name: ("error", cause) for name, cause in causes.items()}
-    expected |= {"loud.wav": ("warning", "clipping"), "copy.wav": ("warning", "duplicate audio")}
+    expected |= {"loud.wav": ("warning", "clipping"), "copy.wav": ("excluded", "another speaker")}
     assert {n: (s, c[: len(expected[n][1])]) for n, (s, c) in found.items()} == expected
-    assert len(exclusions(corpus.problems)) == len(causes)
+    assert len(exclusions(corpus.problems)) == len(causes) + 1
     assert not is_acceptable(3, corpus.problems, exclude=False)
     assert is_acceptable(3, corpus.problems, exclude=True)
+
+
+def test_one_sound_cannot_be_in_training_under_one_id_and_tested_under_another(tmp_path):
+    samples = (tone() * 2**14).astype("int16")
+    for name in ("a.wav", "again.wav", "b.flac"):
+        write_audio(tmp_path / name, samples)
+    corpus = read(tmp_path, "path,speaker,ill\na.wav,p,1\nagain.wav,p,1\nb.flac,q,0\n")
+    assert list(corpus.recordings["recording"]) == ["a", "again"]
+    assert {
+        p.recording: p.severity for p in corpus.problems if "copy of recording a" in p.cause
+    } == {
+        "again": "warning",
+        "b": "excluded",
+    }
 
 
 def test_a_new_recording_changes_one_shard():

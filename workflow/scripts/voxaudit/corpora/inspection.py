@@ -1,8 +1,9 @@
 """Reading a corpus of any format and looking at its audio, to find every problem at once."""
 
+import hashlib
 import importlib
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
@@ -27,6 +28,7 @@ PAST_THE_END_SECONDS = 0.1
 class Findings:
     seconds: float = 0.0
     digest: str = ""
+    sound: str = ""  # a digest of the samples, or of the file if it is too long to decode now
     error: str = ""
     warnings: list[str] = field(default_factory=list)
 
@@ -57,14 +59,12 @@ def read_corpus(settings: Mapping[str, Any], threads: int = 1) -> tuple[Corpus, 
     usable = usable.drop(list(unusable), errors="ignore")
     for name, path in settings.get("feature_tables", {}).items():
         problems += row_problems(name, path, usable)
-    first_with: dict[str, str] = {}
-    for recording, findings in found.items():
-        source = corpus.sources[recording]
-        if findings.error:
-            problems.append(Problem("error", source.file, recording, findings.error))
-        elif (twin := first_with.setdefault(findings.digest, recording)) != recording:
-            cause = f"duplicate audio: the file is a copy of recording {twin}'s"
-            problems.append(Problem("warning", source.file, recording, cause))
+    problems += [
+        Problem("error", corpus.sources[recording].file, recording, findings.error)
+        for recording, findings in found.items()
+        if findings.error
+    ]
+    problems += _copies(corpus, {name: found[name] for name in usable.index})
 
     left_out = {p.recording for p in problems if p.severity in ("error", "excluded")}
     kept = corpus.recordings[~corpus.recordings["recording"].isin(left_out)].copy()
@@ -72,6 +72,20 @@ def read_corpus(settings: Mapping[str, Any], threads: int = 1) -> tuple[Corpus, 
     sources = {name: corpus.sources[name] for name in kept["recording"]}
     digests = {name: found[name].digest for name in sources}
     return Corpus(kept, sources, problems, corpus.cohort_lists), digests
+
+
+def _copies(corpus: Corpus, found: Mapping[str, Findings]) -> Iterator[Problem]:
+    """Under another speaker's ID, a copy could be in training while its twin is tested."""
+    speakers = dict(zip(corpus.recordings["recording"], corpus.recordings["speaker"], strict=True))
+    first_with: dict[tuple[str, str], str] = {}
+    for name, findings in found.items():
+        source = corpus.sources[name]
+        twin = first_with.setdefault((findings.sound, str(source.intervals)), name)
+        cause = f"the file is a copy of recording {twin}'s"
+        if speakers[twin] != speakers[name]:
+            yield Problem("excluded", source.file, name, f"another speaker's audio: {cause}")
+        elif twin != name:
+            yield Problem("warning", source.file, name, f"duplicate audio: {cause}")
 
 
 def inspect(source: Source) -> Findings:
@@ -92,7 +106,9 @@ def inspect(source: Source) -> Findings:
         decode.require_length(findings.seconds)
         if frames is not None:
             findings.warnings += decode.checked_warnings(frames, header.rate, source.intervals)
-        findings.digest = _content_digest(source)
+        findings.digest = findings.sound = _content_digest(source)
+        if frames is not None:
+            findings.sound = hashlib.sha256(frames.tobytes()).hexdigest()
     except BadAudio as fault:
         findings.error = str(fault)
     return findings

@@ -78,7 +78,10 @@ def fit_overlap(target: np.ndarray, speaker: np.ndarray, confounds: pd.DataFrame
 
     def fitted(terms: np.ndarray) -> Overlap:
         propensity = target.astype(float)
-        if mixed.any():
+        slope = (share * (target - 0.5))[mixed] @ terms[mixed]
+        if np.allclose(slope, 0):  # as for exact pairs, where the solver has no step to take
+            propensity[mixed] = 0.5
+        else:
             model = LogisticRegression(solver="newton-cholesky", tol=1e-8, max_iter=200)
             model.fit(terms[mixed], target[mixed], sample_weight=share[mixed])
             propensity[mixed] = model.predict_proba(terms[mixed])[:, 1]
