@@ -70,7 +70,7 @@ def test_an_age_that_is_given_in_two_bands_gives_no_verdict(tmp_path):
     table["truth"] = 1 * (rng.random(1000) < expit(1.5 * z))
     verdict, text, _ = answer(tmp_path, table.assign(age=np.where(z > 0, "53-85", "20-52")), 2 * z)
     assert verdict == "Cannot be separated."
-    assert text.startswith("The bands of age are too wide to tell.")
+    assert text.startswith("The bands of age group are too wide to tell.")
 
 
 def test_a_site_for_every_other_row_is_refused_by_name(tmp_path):

@@ -72,7 +72,7 @@ def test_the_share_of_positive_decisions_is_over_speakers_as_the_confusion_matri
     files = {"scores": [tmp_path / "scores.tsv"], "facts": tmp_path / "facts.json"}
     model = {"name": "m", "threshold": None, **files}
     rows = model_rows(model, everyone, {"folds": 2, "seed": 0}, 0.9).assign(headline=True)
-    table = model_table(rows, pd.DataFrame(), [model])
+    table = model_table(rows, pd.DataFrame(), None, [model])
     assert table["predicted_positive"].item() == pytest.approx(1 / 20)
 
 

@@ -9,6 +9,7 @@ from sklearn.metrics import roc_auc_score
 from corpus_fixtures import RATE, write_audio
 from voxaudit.audio import perturb
 from voxaudit.audio.source import Source
+from voxaudit.demo.voice import Voice, speak
 from voxaudit.shortcuts.conditions import channel_columns, condition_table, quality_table
 from voxaudit.shortcuts.measures import side_measures
 
@@ -75,8 +76,9 @@ def test_background_noise_gives_the_label_away(tmp_path, make):
         lambda rng, ill: vowel(rng, breath=0.1 if ill else 0.01),
         lambda rng, ill: phrase(rng, breath=0.1 if ill else 0.01),
         lambda rng, ill: phrase(rng, pause=0.4 * ill),
+        lambda rng, ill: speak(Voice(120, np.array([600, 1400, 2600]), 0.3 + ill), 2, rng) / 4,
     ],
-    ids=["a breathy vowel", "a breathy phrase", "pausing"],
+    ids=["a breathy vowel", "a breathy phrase", "pausing", "dull syllables with no pause"],
 )
 def test_a_symptom_is_no_recording_condition(tmp_path, make):
     columns = channel_columns(conditions(tmp_path, make))

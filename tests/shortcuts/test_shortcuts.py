@@ -43,7 +43,9 @@ def measure(folder, *, speech=220, hiss=0.001, interviewer=500, pause=1.0):
 def test_pauses_hear_the_room_and_neither_speaker(tmp_path):
     usual = measure(tmp_path)
     raw, other = (usual.index.str.startswith(name) for name in ("pauses_raw", "interviewer"))
-    np.testing.assert_allclose(measure(tmp_path, speech=330), usual, atol=1e-3)
+    moved = (measure(tmp_path, speech=330) - usual).abs()
+    assert moved.drop("floor_db").max() < 1e-3
+    assert moved["floor_db"] < 0.1  # it is taken over the speech too, in the bands that are empty
     np.testing.assert_allclose(measure(tmp_path, hiss=0.01)[raw], usual[raw] + 20, atol=0.01)
     np.testing.assert_allclose(usual.filter(like="pauses_clean"), usual[raw] - 20, atol=0.01)
     changed = (measure(tmp_path, interviewer=900) - usual).abs() > 1

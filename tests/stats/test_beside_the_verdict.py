@@ -23,7 +23,7 @@ def test_the_test_that_one_column_follows_another_is_a_robust_regressions():
     rng = np.random.default_rng(1)
     speaker, given = np.repeat(np.arange(1500), 2), sm.add_constant(rng.normal(size=3000))
     column = rng.normal(size=(1500, 2))[speaker] + given[:, 1:]
-    values = given[:, 1] + 0.06 * column[:, 0] + rng.normal(size=1500)[speaker]
+    values = given[:, 1] + 0.03 * column[:, 0] + rng.normal(size=1500)[speaker]
     fit = sm.OLS(values, np.c_[given, column]).fit(cov_type="cluster", cov_kwds={"groups": speaker})
     expected = fit.wald_test(np.eye(4)[2:], scalar=True).pvalue
     assert 1e-4 < expected < 0.5

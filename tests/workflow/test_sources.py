@@ -108,6 +108,7 @@ def test_an_external_corpus_with_its_signal_reversed_scores_under_chance(trained
     assert set(table(folder, "external_gaps")["corpus"]) >= {"reversed"}
     assert table(folder, "external_adjusted").query("corpus == 'phone'")["confound"].tolist() == [
         "age",
+        "recording",
         "all",
     ]
 

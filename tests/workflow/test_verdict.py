@@ -126,6 +126,9 @@ def test_the_commands_take_the_results_folder(project, tmp_path):
         == 0
     )
     compared, overall = read_table(tmp_path / "comparison.tsv"), table(project[0], "overall")
+    adjusted = table(project[0], "adjusted")["adjusted_auc"].iloc[-1]
+    assert compared["value_a"].iloc[-1] == pytest.approx(adjusted)
+    compared = compared[:-1]
     assert [*compared["value_b"], *compared["value_a"]] == pytest.approx(list(overall["value"]))
     assert main(["evaluate", str(results), "--out", str(results)]) == 1
 

@@ -15,6 +15,7 @@ DIGITAL_SILENCE = 1e-10  # about the power of 16-bit rounding
 MOST_FRAMES = 400
 BAND_EDGES = np.unique(np.geomspace(1, FRAME // 2, 20).astype(int))[:-1]
 QUIET_SHARE, FEWEST_QUIET, QUIET_BELOW_DB = 0.03, 3, 10
+STEADY_DB, SURELY_QUIET_DB = 6, 25
 # Hiss lies on a straight line over 1.5 kHz, where a voice's own noise has the formants' hills.
 HISS_BANDS, HISS_RIPPLE_DB, HISS_SLOPE_DB = 6, 0.7, 0.7
 # Rumble and the skirts of a voice's pitch leave more than this under 60 Hz, unless it is filtered.
@@ -36,16 +37,25 @@ def background(samples: np.ndarray) -> dict[str, float]:
     quiet = sounding[np.argsort(power[sounding], kind="stable")[:count]]
     depth = _decibels(np.percentile(power[sounding], 95) / power[quiet].mean())
     unvoiced = np.median(aperiodicity(frames[quiet], SAMPLE_RATE)) > VOICED_BELOW
-    if depth >= QUIET_BELOW_DB and unvoiced:
+    deep = depth >= SURELY_QUIET_DB or (depth >= QUIET_BELOW_DB and _is_steady(frames[quiet]))
+    if deep and unvoiced:
         bands = np.add.reduceat(_density(frames[quiet]), BAND_EDGES)
         found |= {f"quiet.{number}": level for number, level in enumerate(_decibels(bands))}
         found["snr_db"] = float(depth)
     return found
 
 
+def _is_steady(frames: np.ndarray) -> bool:
+    """The dip between two syllables is the voice itself, and falls or rises within a frame."""
+    # Differences leave out hum and rumble, whose waves are longer than a quarter of a frame.
+    quarters = _decibels(np.diff(frames.reshape(len(frames), 4, -1)).var(axis=2))
+    return bool(np.median(np.ptp(quarters, axis=1)) < STEADY_DB)
+
+
 def _floor(frames: np.ndarray) -> dict[str, float]:
     """The lowest level from 1 to 7.5 kHz, which no background exceeds, and whether it is hiss."""
-    bands = _decibels(_density(frames)[32:240].reshape(-1, 8).mean(axis=1))
+    each = _densities(frames)[:, 32:240].reshape(len(frames), -1, 8).mean(axis=2)
+    bands = _decibels(each.mean(axis=0))
     stretches = sliding_window_view(bands, HISS_BANDS)
     steps = np.arange(HISS_BANDS) - (HISS_BANDS - 1) / 2
     slopes = stretches @ steps / (steps @ steps)
@@ -53,7 +63,10 @@ def _floor(frames: np.ndarray) -> dict[str, float]:
     straight = (ripples < HISS_RIPPLE_DB) & (np.abs(slopes) < HISS_SLOPE_DB)
     # What a filter has emptied is flat too. The floor is then that of the band below its edge.
     filled = bands > _decibels(4 * DIGITAL_SILENCE)
-    hiss = (straight & sliding_window_view(filled, HISS_BANDS).all(axis=1)).any()
+    # What rises and falls with the syllables is the voice, however straight it lies.
+    levels = _decibels(sliding_window_view(each, HISS_BANDS, axis=1).mean(axis=2))
+    steady = np.ptp(np.percentile(levels, [10, 90], axis=0), axis=0) < STEADY_DB
+    hiss = (straight & steady & sliding_window_view(filled, HISS_BANDS).all(axis=1)).any()
     return {"floor_db": float(bands[filled].min(initial=bands.max())), "hiss": float(hiss)}
 
 
@@ -79,7 +92,11 @@ def _spread(samples: np.ndarray, size: int) -> np.ndarray:
 
 
 def _density(frames: np.ndarray, window: str = "hann") -> np.ndarray:
-    return periodogram(frames.astype(float), window=window)[1].mean(axis=0) / 2
+    return _densities(frames, window).mean(axis=0)
+
+
+def _densities(frames: np.ndarray, window: str = "hann") -> np.ndarray:
+    return periodogram(frames.astype(float), window=window)[1] / 2
 
 
 def _decibels(power: np.ndarray | float) -> np.ndarray:

@@ -34,7 +34,7 @@ def cleaned(
             doubts += people.age_doubts(table["age"])
             table["age"] = table["age"].where(known, "")
         elif 1 < filled.nunique() <= min(MAX_BANDS, len(filled) / 2) and "age_group" not in table:
-            table["age_group"] = filled.reindex(table.index, fill_value="")  # such as `60-69`
+            table["age_group"] = table["age"]  # such as `60-69`
     table, coded = without_codes(table, [name for name in table if name not in spared])
     doubts += coded
     for name in table.columns.intersection(["gender", "sex"])[:1]:

@@ -57,7 +57,7 @@ def people(source: Source) -> pd.DataFrame:
     table = source.table.replace("", None).assign(gender=None, age=math.nan)
     if "gender" in source.table:
         table["gender"] = _groups(source, "gender")
-    if "age" in source.table:
+    if "age" in source.table and not source.table["age"].equals(source.table.get("age_group")):
         table["age"] = parse_column(source.table, "age", parse_number, source.place)
     return table
 
