@@ -46,7 +46,7 @@ def confound_display(table: pd.DataFrame) -> Display:
         "Column": table["column"].map(title),
         "Measure": table["metric"].map(title),
         "Effect": with_interval(table, "effect", points=True),
-        "Positives are": table["direction"].fillna(""),
+        "Positives are": table["direction"].astype("str").fillna(""),
         "p (Holm)": table["p_holm"].map(p_value),
         "Verdict": table["associated"].map({True: "predicts the label", False: "not shown"}),
     }
