@@ -53,9 +53,9 @@ def evaluate_predictions(
 ) -> Evaluation:
     """Evaluate one model from a table or a results folder, and write the report into `out`.
 
-    `by` defaults to gender and age group, and `adjust` to age, gender and any site, device or
-    batch, as far as the table has them. `primary` is a column of `by` and a metric. `positive`,
-    `negative`, `female` and `male` each give the table's value for that, or a list of them.
+    `by` defaults to gender, age group and site, and `adjust` to the usual confounds, as far as the
+    table has them. `primary` is a column of `by` and a metric. `positive`, `negative`, `female`
+    and `male` each give the table's value for that, or a list of them.
     """
     if prevalence is not None and not 0 < prevalence < 1:
         raise InputError(f"the prevalence is {prevalence:g}; give a share such as 0.05.")
