@@ -234,3 +234,59 @@ def test_an_evaluation_whose_record_has_only_names_is_still_replaced(tmp_path):
     with writing_into(tmp_path / "out", [], "evaluate") as folder:
         (folder / "report.html").write_text("later")
     assert (tmp_path / "out/report.html").read_text() == "later"
+
+
+def test_decisions_of_0_and_1_stay_so_when_the_patients_code_is_2():
+    third = FRAME[:9].assign(truth=1, speaker=[f"x{n}" for n in range(9)])
+    frame = pd.concat([FRAME.assign(truth=2 * FRAME.truth), third])
+    assert_outcomes(read(frame, positive=2, negative=0))
+    with pytest.raises(InputError, match="`predicted` holds only 0 and 1"):
+        read(frame, positive=2, negative=[0, 1])
+
+
+@pytest.mark.parametrize(("name", "shares"), [("score", CONFIDENCE), ("probability", FRAME.score)])
+def test_a_score_may_be_formatted_in_percent(name, shares):
+    frame = FRAME.drop(columns="score").assign(**{name: shares.map("{:.2%}".format)})
+    assert_outcomes(read(frame))
+
+
+def test_a_confidence_that_gives_no_probability_of_the_condition_is_refused():
+    with pytest.raises(InputError, match="confidence in its own answer"):
+        read(FRAME.assign(predicted=0, score=1 - FRAME.score / 2))
+    three = FRAME.assign(truth=FRAME.truth.map(WORDS), predicted=FRAME.predicted.map(WORDS))
+    three.loc[three.index[:9], ["truth", "predicted"]] = "MCI"
+    with pytest.raises(InputError, match="confidence in its own answer"):
+        read(
+            three.assign(score=CONFIDENCE - 0.2 + 0.2 * FRAME.predicted),
+            positive="AD",
+            negative="HC",
+        )
+
+
+@pytest.mark.parametrize("name", ["method", "system", "backbone"])
+def test_a_column_under_which_everyone_comes_again_names_the_models(name):
+    both = pd.concat([FRAME.assign(**{name: "a"}), FRAME.assign(**{name: "b"}, predicted=1)])
+    with pytest.raises(InputError, match="several models"):
+        read(both)
+    assert_outcomes(read(both, model="a"))
+    assert_outcomes(read(FRAME.assign(**{name: ["phone", "booth"] * 60})))
+
+
+def test_patients_and_controls_who_are_each_numbered_from_1_are_not_merged():
+    frame = FRAME[OUTCOMES].assign(speaker=FRAME.groupby("truth").cumcount())
+    with pytest.raises(InputError, match="two people each"):
+        read(frame)
+    for evidence in ({"visit": frame.truth}, {"age": 40 + frame.speaker % 30}):
+        assert len(read(frame.assign(**evidence))) == len(frame)
+
+
+def test_a_slip_under_sex_is_no_third_gender():
+    with pytest.raises(InputError, match="femal"):
+        read(FRAME[OUTCOMES].assign(sex=["femal", "male", *["female", "male"] * 59]), "sex")
+
+
+def test_site_7_is_a_site_and_rounding_over_1_is_a_probability():
+    frame = FRAME.drop(columns="predicted").assign(site=[1, 2, 7] * 40)
+    found = read(frame.assign(score=[1.0000001, *frame.score[1:]]), "site")
+    assert found["site"].value_counts().tolist() == [40, 40, 40]
+    assert found["predicted"][0] == 1

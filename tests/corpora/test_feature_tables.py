@@ -223,3 +223,17 @@ def test_a_gap_gets_the_median_of_the_training_rows_alone():
     training, unseen = classifier_inputs(features, rows[:3], rows[3:])
     assert training.features.tolist() == [[1, 0], [3, 0], [2, 0]]
     assert unseen.tolist() == [[100, 5], [2, 0]]
+
+
+def test_a_code_for_a_missing_value_is_no_measurement(tmp_path):
+    rows = "recording,jitter,pauses\n007,0.5,0\nb,-999,1\nc,0.7,7\n"
+    found = features_of(read_feature_table(saved(tmp_path, rows)), LISTED)
+    assert found["jitter"].isna().tolist() == [False, True, False]
+    assert found["pauses"].tolist() == [0, 1, 7]
+
+
+def test_facts_and_ratings_that_the_manifest_lacks_are_no_features(tmp_path):
+    rows = "recording,age_years,is_male,education,mmse_total,onset_time\nb,61,1,9,22,0.1\n"
+    manifest = pd.DataFrame({"recording": "b", "speaker": "b", "ill": "1"}, ["b"])
+    table = read_for_training(saved(tmp_path, rows), manifest, LISTED[["b"]], "ill", [])
+    assert list(table.values) == ["onset_time"]

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from voxaudit.corpora.confounds import MAX_CODES
-from voxaudit.corpora.roles import PLACES
+from voxaudit.corpora.roles import AGES, EDUCATION, GENDERS, PLACES, RATINGS
 from voxaudit.corpora.values import numbers
 from voxaudit.stats.rates import auc
 from voxaudit.tables.users import MISSING
@@ -54,7 +54,8 @@ def reason_by_name(name: str, label: str, listed: Collection[str]) -> str | None
             return reason
     if words(name) in listed:
         return LISTED
-    return FACT if PLACES.fullmatch(name) else None
+    facts = (PLACES, AGES, GENDERS, EDUCATION, RATINGS)
+    return FACT if any(family.fullmatch(name) for family in facts) else None
 
 
 def counts_rows(cells: pd.Series) -> bool:

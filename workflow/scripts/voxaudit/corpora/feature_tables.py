@@ -14,6 +14,7 @@ from voxaudit.corpora.files import AUDIO_SUFFIXES
 from voxaudit.corpora.model import Problem
 from voxaudit.corpora.recordings import labels
 from voxaudit.errors import InputError, Skipped
+from voxaudit.tables.missing import is_missing_code
 from voxaudit.tables.people import some
 from voxaudit.tables.users import MISSING, column_name, parse_number, place_of
 
@@ -22,6 +23,7 @@ UNDEFINED = ("--undefined--", "undefined", "?")  # Praat's and Weka's missing va
 NEVER_FEATURES = dict.fromkeys(["speaker", "path", "file", "index"], columns.ID)
 LABEL_WARNING = "a feature may be the label"
 MOST_NAMED = 30
+SMALLEST_CODE = 99
 
 
 class FeatureTable(NamedTuple):
@@ -140,7 +142,9 @@ def _numbers(cells: pd.Series, path: str | Path) -> pd.Series | None:
             f"{path}, row {row}, column {cells.name!r}: {text!r} is not a finite number; "
             "make it one, or leave the cell empty."
         )
-    return numbers
+    # A smaller code, such as 7 or −1, is too easily a count or a measure.
+    large = numbers.abs() >= SMALLEST_CODE
+    return numbers.mask(large & is_missing_code(cells, piles=False)) if large.any() else numbers
 
 
 def _require_one_decimal_mark(cells: pd.Series, path: str | Path) -> None:

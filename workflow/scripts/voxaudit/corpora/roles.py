@@ -40,13 +40,17 @@ AGES = _family(
 GENDERS = _family("sex( ?at ?birth)?|gender( ?identity)?|(is ?)?(fe)?male")
 CODES = re.compile(r".*[ _.-](id|code)")
 
+_RATINGS = (
+    "mmse|moca|cdr|adas|ace ?(r|iii)|blessed|mattis|npi|faq|bnt|wab|nihss|"
+    "phq|ham ?[ad]|hdrs|hrsd|bdi|madrs|qids|ces ?d|gds|gad|hads|dass|epds|pcl|stai|ymrs|panss|"
+    "bprs|updrs|hoehn|hy|h&y|alsfrs(r)?|edss|uhdrs|vhi|rsi|v ?rqol|grbas|cape ?v"
+)
+RATINGS = _any_word(_RATINGS)  # by people, and so no measure of the audio
+
 # Why a column is neither adjusted for nor tried, by its name.
 SYMPTOMS = {
     "it is a clinical scale": _any_word(
-        "mmse|moca|cdr|adas|ace ?(r|iii)|blessed|mattis|npi|faq|bnt|wab|nihss|"
-        "phq|ham ?[ad]|hdrs|hrsd|bdi|madrs|qids|ces ?d|gds|gad|hads|dass|epds|pcl|stai|ymrs|panss|"
-        "bprs|updrs|hoehn|hy|h&y|alsfrs(r)?|edss|uhdrs|vhi|rsi|v ?rqol|grbas|cape ?v|avqi|dsi|"
-        "severity|stage|grade|intelligibility|symptoms?|onset"
+        f"{_RATINGS}|avqi|dsi|severity|stage|grade|intelligibility|symptoms?|onset"
     ),
     "it is a diagnosis": _any_word(
         "diagnos[ie]s|diagnosed|dx|patholog(y|ical)|disease|disorder|dementia|depress(ion|ed)|"

@@ -10,6 +10,7 @@ from voxaudit.corpora.manifest_labels import by_values, is_plain
 from voxaudit.corpora.values import held, matches
 from voxaudit.errors import InputError
 from voxaudit.stats.rates import auc
+from voxaudit.stats.risk import as_risks
 from voxaudit.tables.missing import is_missing_code
 from voxaudit.tables.users import MISSING, numbers, parse_column, parse_label
 
@@ -36,6 +37,7 @@ FEWEST_MIXED = 10
 
 
 def with_our_names(table: pd.DataFrame, place: str) -> tuple[pd.DataFrame, list[str]]:
+    table = table.assign(**{name: _as_shares(table[name]) for name in SCORE if name in table})
     theirs: dict[str, str] = {}
     for ours, *others in (TRUTH, PREDICTED, SCORE):
         found = [name for name in others if name in table and ours not in table]
@@ -55,10 +57,17 @@ def with_our_names(table: pd.DataFrame, place: str) -> tuple[pd.DataFrame, list[
     return table.rename(columns={name: ours for ours, name in theirs.items()}), notes
 
 
+def _as_shares(cells: pd.Series) -> pd.Series:
+    """A spreadsheet saves a cell that is formatted in percent as `60%`."""
+    shares = numbers(cells.str.removesuffix("%").str.strip()) / 100
+    return cells.mask(cells.str.endswith("%") & shares.notna(), shares.round(12).map(str))
+
+
 def as_meant(
     table: pd.DataFrame, coding: Mapping[str, Any], place: str
 ) -> tuple[pd.DataFrame, list[str]]:
     """One model's rows, with 1 for a patient and a score that is higher for one; and notes."""
+    several = "predicted" in table and "positive" in coding and table["predicted"].nunique() > 2
     table, notes = _with_classes(table.copy(), coding, place)
     if "score" in table and (coded := is_missing_code(table["score"], piles=False)).any():
         raise InputError(
@@ -67,7 +76,7 @@ def as_meant(
         )
     scores = numbers(table.get("score", pd.Series("", table.index)))
     if "predicted" not in table:
-        if not scores.between(0, 1).all():
+        if as_risks(scores.to_numpy()) is None:
             raise InputError(
                 f"{place}: it has no column 'predicted', nor a probability in every row's `score` "
                 "to make one from; add the model's decisions as 'predicted'."
@@ -84,7 +93,8 @@ def as_meant(
         )
     elif scores.notna().all() and "risk_prevalence" not in table:  # as in our headline.tsv
         predicted = parse_column(table, "predicted", parse_label, place)
-        if top := _top_of_confidence(predicted, scores, table.filter(["repeat", "fold"]), place):
+        fits = table.filter(["repeat", "fold"])
+        if top := _top_of_confidence(predicted, scores, fits, several, place):
             table["score"] = table["score"].where(predicted == 1, (top - scores).round(12).map(str))
             notes.append(
                 "`score` is the model's confidence in its own answer, so where the answer is no, "
@@ -122,8 +132,15 @@ def _with_classes(
     if "predicted" in table:
         decisions = table["predicted"]
         named = [*cells.unique(), *coding["positive"], *coding.get("negative", [])]
-        if (known := matches(decisions, named, "")[0]).all():
-            flagged = matches(decisions, coding["positive"], "")[0]
+        known, flagged = (matches(decisions, each, "")[0] for each in (named, coding["positive"]))
+        # Beside labels of 0, 1 and 2, decisions of 0 and 1 are still a no and a yes.
+        yes_or_no = is_plain(decisions) and decisions.nunique() == 2 and not flagged.any()
+        if yes_or_no and matches(decisions, coding.get("negative", []), "")[0].all():
+            raise InputError(
+                f"{place}: `predicted` holds only 0 and 1, which are both controls' values; "
+                "give the decisions in the values of `truth`, or make `truth` 0 and 1."
+            )
+        if known.all() and not yes_or_no:
             table["predicted"] = flagged.astype(int).astype(str)
         elif is_plain(decisions):
             notes.append(f"a `predicted` of 1 is taken to mean {' or '.join(coding['positive'])}")
@@ -136,12 +153,24 @@ def _with_classes(
 
 
 def _top_of_confidence(
-    predicted: pd.Series, scores: pd.Series, fits: pd.DataFrame, place: str
+    predicted: pd.Series, scores: pd.Series, fits: pd.DataFrame, several: bool, place: str
 ) -> int | None:
-    """1 or 100 for a confidence in the decision, and None for a score that the decision follows."""
+    """1 or 100 for a confidence in the decision, and None for a score that the decision follows.
+
+    A confidence in one of `several` classes says too little of the positive one.
+    """
+    unrelated = InputError(
+        f"{place}: `predicted` does not follow from `score`, which may be the model's "
+        "confidence in its own answer, or a clinical score; give the model's score for the "
+        "positive class, or rename that column."
+    )
+    if not predicted.any() and scores.between(THRESHOLD, 1).all() and scores.nunique() > 1:
+        raise unrelated
     if predicted.nunique() < 2 or _follows(predicted, scores, fits):
         return None
     agreement = auc(predicted.to_numpy(), scores.to_numpy())
+    if several and agreement < 1 - CLEAR_OF_THE_ENDS:
+        raise unrelated
     top = next((top for top in (1, 100) if scores.between(top / 2, top * 1.000001).all()), None)
     if top and CLEAR_OF_THE_ENDS < agreement < 1 - CLEAR_OF_THE_ENDS:
         return top
@@ -151,11 +180,7 @@ def _top_of_confidence(
             "the lower scores; give the score of the positive class, such as 1 − score."
         )
     if top or agreement < UNRELATED_UNDER:
-        raise InputError(
-            f"{place}: `predicted` does not follow from `score`, which may be the model's "
-            "confidence in its own answer, or a clinical score; give the model's score for the "
-            "positive class, or rename that column."
-        )
+        raise unrelated
     return None
 
 

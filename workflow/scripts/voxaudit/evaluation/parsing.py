@@ -32,7 +32,7 @@ def outcomes(source: Source) -> pd.DataFrame:
     frame = {name: parse_column(table, name, parse_label, path) for name in ("truth", "predicted")}
     if frame["truth"].nunique() < 2:
         raise InputError(f"{path}: 'truth' must hold both classes; add patients and controls.")
-    if "score" in table and parse_column(table, "score", _parse_share, path).notna().any():
+    if "score" in table and parse_column(table, "score", parse_number, path).notna().any():
         frame["score"] = parse_column(table, "score", _parse_score, path)
     for name in ("speaker", "repeat", "fold"):
         if name in table:
@@ -70,13 +70,8 @@ def default_groups(source: Source) -> list[str]:
     return [*names, site] if site and 1 < _groups(source, site).nunique() <= MAX_GROUPS else names
 
 
-def _parse_share(text: str) -> float:
-    """A spreadsheet saves a cell that is formatted in percent as `60%`."""
-    return parse_number(text[:-1].strip()) / 100 if text.endswith("%") else parse_number(text)
-
-
 def _parse_score(text: str) -> float:
-    score = _parse_share(text)
+    score = parse_number(text)
     if math.isnan(score):
         raise ValueError("the score is missing; score every row or remove the column")
     return score
@@ -97,7 +92,7 @@ def _groups(source: Source, column: str) -> pd.Series:
         raise InputError(
             f"{path}: no column is named {column!r}; correct --by (nearest: {', '.join(nearest)})."
         )
-    if column == "gender":
+    if column == "gender" or (column == "sex" and not any(map(NUMBER.fullmatch, table[column]))):
         return as_groups(
             parse_column(table, column, gender_parser(table[column]), path).astype("str")
         )

@@ -27,6 +27,8 @@ MODEL_COLUMNS = re.compile(
     r"(model|classifier|clf|estimator|algorithm|architecture|encoder|checkpoint)([ _]?(name|id))?"
     r"|feature([ _]?set)?|layer|setting|epoch|seed"
 )
+# These can describe a recording too, so they name models only if everyone is under several.
+MAYBE_MODELS = re.compile(r"(method|system|backbone|approach|experiment|run)([ _]?(name|id))?")
 # These name a row or give its outcome, so no cell of theirs is made empty.
 NOT_ATTRIBUTES = ("recording", "speaker", "truth", "predicted", "score", "repeat", "fold")
 # One procedure can have another value of these in each fold.
@@ -127,6 +129,9 @@ def _of_one_model(source: Source, model: str | None, option: str, by: Sequence[s
     groups = {column_name(part) for name in by for part in attribute_columns(name, [])}
     who = table.get("speaker", table.get("recording", table.index))
     named = [n for n in named if n not in groups or table[n].groupby(who).nunique().max() > 1]
+    if "recording" not in table:  # with it, a second prediction is refused
+        maybe = filter(MAYBE_MODELS.fullmatch, table.columns.difference([*groups], sort=False))
+        named += [n for n in maybe if table[n].groupby(who).nunique().median() > 1]
     keys = [name for name in named if table[name].nunique() > 1]
     names = pd.Series(["/".join(row) for row in table[keys or named].to_numpy()], table.index)
     if model is None:

@@ -21,6 +21,7 @@ SOURCE = re.compile(
 SLACK, UNMARKED_YEARS, UNDATED_YEARS = 2, 10, 30
 # This many clashes, and this share of the IDs that repeat, come from numbering and not from slips.
 MANY, MANY_SHARE = 3, 0.2
+MOST = 0.8
 
 
 class Clashes(NamedTuple):
@@ -59,11 +60,17 @@ def find_clashes(table: pd.DataFrame, labels: pd.Series) -> Clashes:
         allowed = allowed.mask(dated == 0, UNMARKED_YEARS)
 
     moved = any_varies(named(SOURCE))
+    genders = [name for name in named(GENDER) if name in ("gender", "sex")]
+    # When each class is numbered from 1, only ages or genders that agree would show otherwise.
+    twice = relabelled & ~revisited
+    vouched = (aged <= SLACK).mean() > MOST or any(table[n].nunique() > 1 for n in genders)
+    renumbered = twice.sum() >= MANY and twice.mean() > MOST and not vouched
     signs = {
-        "two genders": any_varies([name for name in named(GENDER) if name in ("gender", "sex")]),
+        "two genders": any_varies(genders),
         "two dates of birth": any_varies(named(BIRTH)),
         "ages too far apart for one person's visits": aged > allowed,
         "both labels, at different sites": relabelled & moved & ~revisited & ~(aged <= SLACK),
+        "both labels, as nearly every ID that repeats has": twice & renumbered,
     }
     found = pd.DataFrame(signs).astype(bool)
     causes = found[found.any(axis=1)].idxmax(axis=1)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from voxaudit.tables.identity import SOURCE
 from voxaudit.tables.people import SPREADSHEET_ERROR, Doubt, some
 from voxaudit.tables.users import NO_GROUP, numbers
 
@@ -99,7 +100,8 @@ def _is_far_below(value: float, rest: list[float], name: str) -> bool:
 
 def _is_far_above(value: float, rest: list[float], name: str) -> bool:
     if value < 10:
-        return value >= 7 and rest in ([0, 1], [1, 2])  # the two answers to a question
+        # The two answers to a question. Places can be numbered anyhow.
+        return value >= 7 and rest in ([0, 1], [1, 2]) and not SOURCE.fullmatch(name)
     return value > 2 * rest[-1] and not (value < 100 and REACHES_99.fullmatch(name))
 
 
