@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from scipy.special import expit
+from scipy.special import expit, logit
 from scipy.stats import norm
 from sklearn.metrics import roc_auc_score
 
@@ -65,7 +65,11 @@ def test_the_test_of_the_fall_agrees_with_a_bootstrap_that_refits_the_weights():
     row = verdict(frame, ["age"])
     assert row["fall"] == pytest.approx(row["auc"] - row["adjusted_auc"])
     assert row["fall"] / norm.isf(row["p_fall"]) == pytest.approx(np.std(falls), rel=0.12)
-    assert row["fall_high"] - row["fall_low"] == pytest.approx(3.92 * np.std(falls), rel=0.12)
+    assert row["fall"] - row["fall_low"] == pytest.approx(1.96 * np.std(falls), rel=0.12)
+    # The upper end is on the logit scale.
+    area, spread = row["adjusted_auc"], 1.96 * np.std(falls)
+    lowest = expit(logit(area) - spread / area / (1 - area))
+    assert row["fall_high"] - row["fall"] == pytest.approx(area - lowest, rel=0.12)
 
 
 def test_copies_of_a_recording_add_no_evidence():

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.linalg import orth
-from scipy.special import logit
+from scipy.special import expit, logit
 from scipy.stats import norm, rankdata, t
 
 from voxaudit.stats.bands import coarse_columns, hidden_in_bands, is_banded
@@ -32,6 +32,8 @@ CV_VARIANCE = 2.0
 # A score that is a function of the confounds leaves only the spline's misfit, which is tiny and
 # can still go with the label. This much noise in its rank, from 0 to 1, is always allowed for.
 RANK_NOISE = 0.05
+# With fewer effective speakers in a class, luck too often hides the controls' slope.
+MIN_FOR_SLOPES = 75
 SHUFFLES = 2000
 BINS = 10
 
@@ -143,9 +145,10 @@ def adjusted_row(
         return min(1.0, best_of * max(t.sf(z, min(sizes) - 1), p_above(chance, estimate) / 2))
 
     row |= {"adjusted_auc": value, "p_beyond": p_beyond(CHANCE + hidden)}
-    row |= _fall(row["auc"] - value, float(np.linalg.norm(raw - influence)), min(sizes))
+    row |= _fall(row["auc"], value, float(np.linalg.norm(raw - influence)), min(sizes))
     large = LARGE_PART * (row["auc"] - CHANCE)
-    row["owed_high"] = hidden + min(row["fall_high"], _owed_if_case_mix(overlap, ranking))
+    case_mix = _owed_if_case_mix(overlap, ranking) if min(sizes) >= MIN_FOR_SLOPES else np.inf
+    row["owed_high"] = hidden + min(row["fall_high"], case_mix)
     row["fall_high"] += hidden
 
     if min(sizes) < MIN_TO_TELL:
@@ -162,10 +165,13 @@ def adjusted_row(
     return row | {"high": interval(estimate)[1]}
 
 
-def _fall(fall: float, error: float, fewest: float) -> dict[str, float]:
-    reach = t.isf(ALPHA / 2, fewest - 1) * error
-    p = t.sf(fall / (error + 1e-9), fewest - 1)
-    return {"fall": fall, "fall_low": fall - reach, "fall_high": fall + reach, "p_fall": p}
+def _fall(raw: float, adjusted: float, error: float, fewest: float) -> dict[str, float]:
+    fall, reach = raw - adjusted, t.isf(ALPHA / 2, fewest - 1) * error
+    # An AUC that is high by luck also seems more exact, which the logit scale allows for.
+    inside = np.clip(adjusted, 0.01, 0.99)
+    down = inside - expit(logit(inside) - reach / (inside * (1 - inside)))
+    ends = {"fall_low": fall - reach, "fall_high": fall + max(reach, down)}
+    return {"fall": fall, **ends, "p_fall": t.sf(fall / (error + 1e-9), fewest - 1)}
 
 
 def _owed_if_case_mix(overlap: Overlap, ranking: np.ndarray) -> float:
