@@ -3,6 +3,7 @@
 import socket
 import struct
 import zipfile
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -99,7 +100,7 @@ def test_a_whole_file_is_kept_whole(source, name, monkeypatch):
     assert len(samples) / RATE == pytest.approx(found.seconds, abs=1e-3)
     assert likeness(samples) > 0.9
     monkeypatch.setattr(inspection, "DECODE_UP_TO_SECONDS", 1)
-    assert inspect(file) == found
+    assert inspect(file) == replace(found, sound=found.digest)  # it is not decoded now
 
 
 @pytest.mark.parametrize("name", ["mp3", "mp3 at 44.1 kHz", "ogg", "opus", "aac"])
