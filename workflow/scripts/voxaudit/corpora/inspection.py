@@ -106,9 +106,9 @@ def inspect(source: Source) -> Findings:
         decode.require_length(findings.seconds)
         if frames is not None:
             findings.warnings += decode.checked_warnings(frames, header.rate, source.intervals)
-        findings.digest = findings.sound = _content_digest(source)
-        if frames is not None:
-            findings.sound = hashlib.sha256(frames.tobytes()).hexdigest()
+            findings.sound = hashlib.sha256(frames.ravel().data).hexdigest()
+        findings.digest = _content_digest(source)
+        findings.sound = findings.sound or findings.digest
     except BadAudio as fault:
         findings.error = str(fault)
     return findings

@@ -20,7 +20,6 @@ OVERTURNS = {
 
 
 def adjusted_display(table: pd.DataFrame) -> Display:
-    sizes = [table[f"n_effective_{side}"].map(_whole) for side in ("positive", "negative")]
     cells = {
         "Confound": table["confound"].map(title).replace("all", "all together"),
         "Taken as a": table["kind"].fillna(""),
@@ -28,7 +27,7 @@ def adjusted_display(table: pd.DataFrame) -> Display:
         "AUC": table["auc"].map(lambda value: number(value, 2)),
         "Adjusted AUC": with_interval(table, "adjusted_auc"),
         "Fall": with_interval(table, "fall", "fall_low", "fall_high"),
-        "Effective speakers": sizes[0] + " + " + sizes[1],
+        "Effective speakers": _by_class(table, "n_effective"),
         "p, works beyond": table["p_beyond"].map(p_value),
         "p, uses it": table["p_uses"].map(p_value),
         "Verdict": table["verdict"],
@@ -65,10 +64,9 @@ def other_columns_display(table: pd.DataFrame) -> Display:
 
 def sites_display(table: pd.DataFrame) -> Display:
     table = table.dropna(subset="site")
-    sizes = [table[f"n_{side}"].map(_whole).astype("str") for side in ("positive", "negative")]
     cells = {
         "Site": table["site"],
-        "Speakers": sizes[0] + " + " + sizes[1],
+        "Speakers": _by_class(table, "n"),
         "AUC": with_interval(table, "auc"),
     }
     note = (
@@ -124,7 +122,7 @@ def balance_display(table: pd.DataFrame, label: str) -> Display:
         "Cohort": table["dataset_config"].map(title),
         "Confound": table["attribute"].map(title)
         + (": " + table["group"] + ", %").fillna(", mean"),
-        "Speakers": table["n_positive"].astype(str) + " + " + table["n_negative"].astype(str),
+        "Speakers": _by_class(table, "n"),
         positive.capitalize(): (table["positive"] * (1 + 99 * share)).map(number),
         negative.capitalize(): (table["negative"] * (1 + 99 * share)).map(number),
         "Standardised difference": table["smd"].map(lambda value: number(value, 2)),
@@ -235,6 +233,12 @@ def reliability_display(table: pd.DataFrame) -> Display:
         "is the mean squared error of the risks."
     )
     return Display("Predicted risk against the share of positives.", pd.DataFrame(cells), note)
+
+
+def _by_class(table: pd.DataFrame, count: str) -> pd.Series:
+    """Such as `30 + 28`: the positives, then the negatives."""
+    sizes = [table[f"{count}_{s}"].map(_whole).astype("str") for s in ("positive", "negative")]
+    return sizes[0] + " + " + sizes[1]
 
 
 def _whole(value: float) -> str:
