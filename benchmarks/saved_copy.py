@@ -17,7 +17,7 @@ from sklearn.model_selection import StratifiedKFold
 
 from voxaudit.audit.classifiers import svm
 from voxaudit.audit.fitting import Training
-from voxaudit.audit.screening import fit_screener, margins
+from voxaudit.audit.procedure import fit_screener, margins
 
 GRID = {"C": [0.01, 0.1, 1, 10, 100, 1000], "gamma": [1, 0.1, 0.01, 0.001, 0.0001]}
 

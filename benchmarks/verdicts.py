@@ -19,7 +19,7 @@ import pandas as pd
 from calibration import TOLERANCE
 from verdict_cohorts import NEITHER, SCENARIOS, Scenario, draw
 from voxaudit.audit.fitting import Training
-from voxaudit.audit.screening import fit_screener
+from voxaudit.audit.procedure import fit_screener
 from voxaudit.stats.adjusted import adjusted_row
 from voxaudit.stats.folds import speaker_folds
 from voxaudit.stats.verdicts import HOLDS, HOLDS_IN_PART, INSEPARABLE

@@ -4,7 +4,7 @@ import pytest
 
 from voxaudit.audit.fusion import layer_weights
 from voxaudit.audit.grid import predict, split_cohort, training_data
-from voxaudit.features.stacked import stack_layers
+from voxaudit.features.stored import stack_layers
 from voxaudit.stats.rates import uar
 
 SVM = "svm", {"C": [1, 10], "gamma": [0.1]}

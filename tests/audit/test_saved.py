@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from voxaudit.audit.design import Cell
 from voxaudit.audit.procedure import fit_procedure
 from voxaudit.errors import InputError
-from voxaudit.features.stacked import stack_layers
+from voxaudit.features.stored import stack_layers
 from voxaudit.saved.audit import as_saved, as_shareable, predict
 from voxaudit.saved.folder import Saved
 

@@ -1,19 +1,21 @@
 """Cutting, cleaning and storing the audio, a shard at a time, and measuring its pauses."""
 
 
+# Users may delete work/audio to save room. The digest stays, to show when the audio last changed.
 rule prepare_audio:
     input:
-        shards=lambda wildcards: shard_plan_file(wildcards.study),
-        plan=wait_for_plan,
+        shards=shard_plan,
+        plan=after_the_plan,
+        code=code("prepare_audio.py"),
     output:
-        store=f"{STUDY}/work/audio/{{shard}}.f32",
-        recordings=f"{STUDY}/work/audio/{{shard}}.tsv",
+        store="<results>/{study}/work/audio/{shard}.f32",
+        recordings="<results>/{study}/work/audio/{shard}.tsv",
+        digest="<results>/{study}/work/audio_digests/{shard}.txt",
     params:
-        audio=shard_digest,
-        cleaning=lambda wildcards: settings(wildcards.study, *CLEANING_KEYS),
-        change=lambda wildcards: CHANGES.get(PERTURBED.get(wildcards.study)),
+        cleaning=settings_by_study(*CLEANING),
+        change=lambda wildcards: CHANGES.get(wildcards.study),
     log:
-        f"{LOGS}/{{study}}/audio/{{shard}}.log",
+        "<logs>/{study}/audio/{shard}.log",
     threads: 1
     resources:
         mem_mb=need(1600, longest=100),
@@ -24,31 +26,69 @@ rule prepare_audio:
         "../scripts/prepare_audio.py"
 
 
-library_rule(
-    "decoding_faults",
-    lambda wildcards: planned(
-        wildcards.study,
-        wildcards,
-        "corpora.problems:decoding_problems",
-        study_name=wildcards.study,
-        sources=sources_call(wildcards.study),
-        exclude=excludes_bad_recordings(wildcards),
-    ),
-    {kind: f"{STUDY}/decoding_{kind}.tsv" for kind in ("faults", "warnings")},
-    "{study}/decoding_faults",
-    priority=10,
-    plan=lambda wildcards: digest(shard_plan(wildcards.study)),
-)
+rule prepare_audio_as_recorded:
+    input:
+        shards=shard_plan,
+        plan=after_the_plan,
+        code=code("prepare_audio.py"),
+    output:
+        store="<results>/{study}/work/audio/as_recorded/{shard}.f32",
+        recordings="<results>/{study}/work/audio/as_recorded/{shard}.tsv",
+        digest="<results>/{study}/work/audio_digests/as_recorded/{shard}.txt",
+    params:
+        cleaning={},
+        change=lambda wildcards: CHANGES.get(wildcards.study),
+    log:
+        "<logs>/{study}/audio/as_recorded/{shard}.log",
+    threads: 1
+    resources:
+        mem_mb=need(1600, longest=100),
+        runtime=need(5, hours=3),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/prepare_audio.py"
 
-library_rule(
-    "side_measures",
-    lambda wildcards: call(
-        "shortcuts.measures:measure_each",
-        sources=sources_call(wildcards.study),
-        audio=stored_audio(expand(rules.prepare_audio.output.store, **wildcards)),
-    ),
-    [f"{STUDY}/work/side_measures/{{shard}}.parquet"],
-    "{study}/side_measures/{shard}",
-    {"mem_mb": need(1000, longest=100), "runtime": need(5, hours=2)},
-    audio=shard_digest,
-)
+
+rule decoding_faults:
+    localrule: True
+    input:
+        audio=lambda wildcards: all_audio(wildcards.study),
+        shards=shard_plan,
+        code=code("decoding_faults.py"),
+    output:
+        faults="<results>/{study}/decoding_faults.tsv",
+        warnings="<results>/{study}/decoding_warnings.tsv",
+        index="<results>/{study}/work/audio_index.parquet",
+    params:
+        exclude=excludes_bad_recordings,
+    log:
+        "<logs>/{study}/decoding_faults.log",
+    priority: 10
+    threads: 1
+    resources:
+        mem_mb=need(1000, recordings=0.5),
+        runtime=need(10),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/decoding_faults.py"
+
+
+rule side_measures:
+    input:
+        audio=rules.prepare_audio.output,
+        shards=shard_plan,
+        code=code("side_measures.py"),
+    output:
+        measures="<results>/{study}/work/side_measures/{shard}.parquet",
+    log:
+        "<logs>/{study}/side_measures/{shard}.log",
+    threads: 1
+    resources:
+        mem_mb=need(1000, longest=100),
+        runtime=need(5, hours=2),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/side_measures.py"

@@ -1,49 +1,259 @@
-"""The audit's plan and its grid of classifiers. Its other steps are in audit_steps.smk."""
+"""The audit: whom it tests, its cross-validation, and its predictions in one table."""
 
 
-checkpoint audit_plan:
+rule audit_cohorts:
     localrule: True
     input:
-        recordings=f"{RESULTS}/audit/recordings.tsv",
-        cohorts=f"{RESULTS}/audit/cohorts.tsv",
+        recordings="<results>/audit/recordings.tsv",
+        corpus="<results>/audit/work/corpus.json",
+        code=code("audit_cohorts.py"),
     output:
-        plan=f"{RESULTS}/audit/work/plan.json",
-        problems=STUDY_PROBLEMS.format(study="audit"),
+        cohorts="<results>/audit/cohorts.tsv",
     params:
-        study=settings(
-            "audit",
-            *("corpus", "dataset_configs", "split_by"),
-            *("subgroups", "age_cutoff", "primary_contrast", "mitigation"),
-            *("confounds", "symptoms", "severity"),
-        )
-        | ({"cross_validation": {"hold_out": SITE_COLUMN}} if SITE_COLUMN else {}),
-        lacking_layers=design.lacking_layers(AUDIT),
+        settings={"corpus": corpus_keys(), **settings("audit", "balance_seed", "split_by")},
+        matching=settings("audit", "confounds", "symptoms", "age_cutoff") if MATCHING else None,
     log:
-        f"{LOGS}/audit/plan.log",
+        "<logs>/audit/cohorts.log",
     priority: 10
     threads: 1
     resources:
-        mem_mb=need(500),
-        runtime=need(5),
+        mem_mb=need(1000, recordings=0.5),
+        runtime=need(10),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/audit_cohorts.py"
+
+
+rule audit_plan:
+    localrule: True
+    input:
+        recordings="<results>/audit/recordings.tsv",
+        cohorts="<results>/audit/cohorts.tsv",
+        code=code("audit_plan.py"),
+    output:
+        refusal="<results>/audit/work/refusal.json",
+        problems="<results>/audit/work/cohort_problems.tsv",
+    params:
+        settings={
+            "corpus": corpus_keys(),
+            "hold_out": AUDIT["cross_validation"].get("hold_out"),
+            **settings("audit", "replication", "dataset_configs", "split_by", "mitigation"),
+            **settings("audit", "subgroups", "age_cutoff", "primary_contrast"),
+            **settings("audit", "confounds", "symptoms", "severity"),
+        },
+        lacking_layers=design.lacking_layers(AUDIT),
+    log:
+        "<logs>/audit/plan.log",
+    priority: 10
+    threads: 1
+    resources:
+        mem_mb=need(1000, recordings=0.5),
+        runtime=need(10),
     conda:
         ENVIRONMENT
     script:
         "../scripts/audit_plan.py"
 
 
-# One job fits a split's layers and classifiers, or in a large corpus some of the layers. Outputs
-# cannot depend on wildcards, hence a rule for each feature.
-for feature in AUDIT["features"]:
-    every_layer = design.layers(AUDIT, feature)
-    lots = jobs_for(len(every_layer))
-    for lot in range(lots):
-        layers = every_layer[lot::lots]
-        suffix = f"_{layers[0]}" if lots > 1 else ""
-        cells = [c for c in design.cells(AUDIT) if c.feature == feature and c.layer in layers]
-        library_rule(
-            f"audit_fit_{feature}{suffix}",
-            fit_call(cells),
-            {cell_key(c): expand(PREDICTIONS, **c._asdict(), allow_missing=True)[0] for c in cells},
-            f"audit/fit/{{task}}/{{dataset_config}}/{feature}{suffix}/{{seed}}",
-            FITTING,
-        )
+# `check` only warns of a cohort that is too small. This refuses it before any features are made.
+rule require_cohort:
+    localrule: True
+    input:
+        refusal="<results>/audit/work/refusal.json",
+        code=code("require_cohort.py"),
+    output:
+        touch("<results>/audit/work/large_enough"),
+    log:
+        "<logs>/audit/require_cohort.log",
+    priority: 10
+    threads: 1
+    resources:
+        mem_mb=need(1000, recordings=0.5),
+        runtime=need(10),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/require_cohort.py"
+
+
+rule audit_members:
+    localrule: True
+    input:
+        recordings="<results>/audit/recordings.tsv",
+        faults="<results>/audit/decoding_faults.tsv",
+        cohorts="<results>/audit/cohorts.tsv",
+        large_enough=ancient("<results>/audit/work/large_enough"),
+        code=code("audit_members.py"),
+    output:
+        members="<results>/audit/work/members/{task}/{dataset_config}.tsv",
+    params:
+        settings={"corpus": corpus_keys(), **AUDIT["cross_validation"]},
+    log:
+        "<logs>/audit/members/{task}/{dataset_config}.log",
+    threads: 1
+    resources:
+        mem_mb=need(1000, recordings=0.5),
+        runtime=need(10),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/audit_members.py"
+
+
+# The inner fits of the nested choice, for every classifier on one layer.
+rule audit_trials:
+    input:
+        features="<results>/audit/features/{feature}/{layer}.parquet",
+        members="<results>/audit/work/members/{task}/{dataset_config}.tsv",
+        code=code("audit_trials.py"),
+    output:
+        scores="<results>/audit/work/trials/{task}/{dataset_config}/{feature}/{layer}.parquet",
+    params:
+        fitting=fitting(CELLS),
+    log:
+        "<logs>/audit/trials/{task}/{dataset_config}/{feature}/{layer}.log",
+    threads: fit_threads(TRIAL_FITS)
+    resources:
+        mem_mb=fit_memory,
+        runtime=fit_runtime(TRIAL_FITS),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/audit_trials.py"
+
+
+# Each fold takes the cell that did best in its trials, `among` the candidates.
+rule cross_validate:
+    input:
+        features=lambda wildcards: feature_files(candidates(wildcards.among)),
+        members="<results>/audit/work/members/{task}/{dataset_config}.tsv",
+        trials=trial_files,
+        code=code("cross_validate.py"),
+    output:
+        predictions="<results>/audit/work/validated/{task}/{dataset_config}/{among}.tsv",
+        choices="<results>/audit/work/validated/{task}/{dataset_config}/{among}.choices.tsv",
+    params:
+        fitting=lambda wildcards: fitting(candidates(wildcards.among)),
+        settings=settings("audit", "specificity"),
+        cells=lambda wildcards: [list(cell) for cell in candidates(wildcards.among)],
+    wildcard_constraints:
+        among=one_of(["nested", "named", *(f"only_{name}" for name in AUDIT["features"])]),
+    log:
+        "<logs>/audit/validated/{task}/{dataset_config}/{among}.log",
+    threads: fit_threads(FOLD_FITS)
+    resources:
+        mem_mb=fit_memory,
+        runtime=fit_runtime(FOLD_FITS),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/cross_validate.py"
+
+
+# The cells that `audited` names, or the default ones, or else the grid's best.
+rule audit_cells:
+    input:
+        features=feature_files(AUDITED or CELLS),
+        members=EVERYONE,
+        grid=only_if(not AUDITED, "<results>/audit/tables/grid.tsv"),
+        code=code("audit_cells.py"),
+    output:
+        predictions="<results>/audit/cross_validation.tsv",
+    params:
+        fitting=fitting(AUDITED or CELLS),
+        settings={"task": MAIN_TASK, "headline": HEADLINE},
+        cells=[list(cell) for cell in AUDITED],
+    log:
+        "<logs>/audit/cross_validation.log",
+    threads: fit_threads(FOLD_FITS * max(1, len(AUDITED)))
+    resources:
+        mem_mb=fit_memory,
+        runtime=fit_runtime(FOLD_FITS * max(1, len(AUDITED))),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/audit_cells.py"
+
+
+rule audit_predictions:
+    localrule: True
+    input:
+        trained=only_if(TRAINED, HEADLINE_ROWS),
+        choices=only_if(TRAINED, HEADLINE_CHOICES),
+        cells=only_if(AUDITS_CELLS, "<results>/audit/cross_validation.tsv"),
+        supplied=only_if(AUDIT["models"], "<results>/audit/models.tsv"),
+        code=code("audit_predictions.py"),
+    output:
+        headline_tsv="<results>/audit/headline.tsv",
+        predictions="<results>/audit/work/predictions.parquet",
+        headline="<results>/audit/work/headline.parquet",
+        by_recording="<results>/audit/work/by_recording.parquet",
+        choices=only_if(TRAINED, "<results>/audit/tables/choices.tsv"),
+    params:
+        headline=HEADLINE,
+        synthetic=is_synthetic("audit"),
+    log:
+        "<logs>/audit/predictions.log",
+    threads: 1
+    resources:
+        mem_mb=need(1000, recordings=0.5),
+        runtime=need(10),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/audit_predictions.py"
+
+
+rule audit_checks:
+    input:
+        features=feature_files(CELLS),
+        members=EVERYONE,
+        recordings="<results>/audit/recordings.tsv",
+        headline="<results>/audit/headline.tsv",
+        cells=only_if(AUDITS_CELLS, "<results>/audit/cross_validation.tsv"),
+        overall=only_if(AUDITS_CELLS, "<results>/audit/tables/overall.tsv"),
+        code=code("audit_checks.py"),
+    output:
+        signal="<results>/audit/tables/signal.tsv",
+        retest="<results>/audit/tables/retest.tsv",
+        cross_validation=only_if(AUDITS_CELLS, "<results>/audit/tables/cross_validation.tsv"),
+    params:
+        synthetic=is_synthetic("audit"),
+    log:
+        "<logs>/audit/tables/checks.log",
+    threads: 1
+    resources:
+        mem_mb=need(1500, recordings=1),
+        runtime=need(10, recordings=0.05),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/audit_checks.py"
+
+
+# Attacks on the audited cells' features, and on those that the headline picks on everyone.
+rule audit_privacy:
+    input:
+        pieces=piece_shards(attacked_cells()),
+        fusions=feature_files(fusions(attacked_cells())),
+        cells=only_if(AUDITS_CELLS, "<results>/audit/cross_validation.tsv"),
+        choices=only_if(TRAINED, HEADLINE_CHOICES),
+        members=EVERYONE,
+        recordings="<results>/audit/recordings.tsv",
+        code=code("audit_privacy.py"),
+    output:
+        privacy="<results>/audit/tables/privacy.tsv",
+    params:
+        settings={"label": TASKS[MAIN_TASK].label},
+        synthetic=is_synthetic("audit"),
+    log:
+        "<logs>/audit/tables/privacy.log",
+    threads: 1
+    resources:
+        mem_mb=need(1500, recordings=1),
+        runtime=need(10, recordings=0.05),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/audit_privacy.py"

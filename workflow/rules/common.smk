@@ -1,125 +1,86 @@
-"""The config, and the functions that the rules of both studies share."""
+"""The functions that give the rules their inputs and params."""
 
-import json
-import math
-import os
-import re
-import sys
-from functools import cache, lru_cache
-from pathlib import Path
+from voxaudit.corpora.formats import label_of
 
-WORKFLOW = Path(workflow.basedir)
-SCRIPTS = WORKFLOW / "scripts"
-
-# Snakemake puts the scripts' folder last on the path, behind any installed voxaudit. The copy
-# beside the rules must win, or an unpacked archive would run other code than its own.
-if (SCRIPTS / "voxaudit").is_dir():
-    sys.path.insert(0, str(SCRIPTS))
-    search_path = [str(SCRIPTS), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
-    os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, dict.fromkeys(search_path))))
-
-from voxaudit.audit import design
-from voxaudit.corpora.formats import FORMATS
-from voxaudit.digests import digest, files_digest
-from voxaudit.errors import InputError
-from voxaudit.features.names import FUSION
-from voxaudit.workflow import config as configuration
-from voxaudit.workflow.sources import LIBRARY
-
-# A file given with --configfile replaces the demo's config instead of being merged into it.
-if not workflow.overwrite_configfiles:
-    own_config = Path("config/config.yaml")
-
-    configfile: own_config if own_config.exists() else WORKFLOW.parent / own_config
+CLEANING = ("denoise", "denoise_strength", "normalise")
+HEADLINE_ROWS = f"<results>/audit/work/validated/{MAIN_TASK}/imbalanced/{HEADLINE}.tsv"
+HEADLINE_CHOICES = HEADLINE_ROWS.removesuffix("tsv") + "choices.tsv"
+EVERYONE = f"<results>/audit/work/members/{MAIN_TASK}/imbalanced.tsv"
+FIRST_MODELS_FACTS = [f"<results>/audit/work/supplied/{name}.json" for name in AUDIT["models"]][:1]
 
 
-def or_exit(function, *arguments):
-    """Call a function that checks the config, and end with its message alone if it objects."""
-    try:
-        return function(*arguments)
-    except InputError as error:
-        sys.exit(f"voxaudit: {error}")
+def only_if(condition, files):
+    return files if condition else []
 
 
-config.update(
-    or_exit(configuration.resolve_config, config, configuration.load_schema(WORKFLOW / "schemas"))
-)
-STUDIES = [study for study in configuration.STUDIES if study in config]
-# The wildcard `study` is a folder with audio of its own: a study's, or one of these in the audit's.
-CORPORA = configuration.corpora(config)
-EXTERNAL = {place: Path(place).name for place in CORPORA if place not in STUDIES}
-CHANGES = design.perturbations(config["audit"]) if "audit" in config else {}
-PERTURBED = {configuration.PERTURBED + name: name for name in CHANGES}
-RESULTS = config["results"]
-LOGS = "logs" if RESULTS == "results" else f"{RESULTS}/logs"
-STUDY = f"{RESULTS}/{{study}}"
-ENVIRONMENT = str(WORKFLOW / "envs" / "voxaudit.yaml")
-ENCODER_AS_RUN = f"{RESULTS}/audit/work/encoders/{{feature}}.json"
-SUPPLIED_FACTS = f"{RESULTS}/audit/work/supplied/{{supplied}}.json"
-STUDY_PROBLEMS = f"{STUDY}/work/cohort_problems.tsv"
-
-# The keys of a study that its corpus's reader and its audio depend on.
-READER_KEYS = ("corpus", "keep_pauses", "feature_tables")
-CLEANING_KEYS = ("denoise", "denoise_strength", "normalise")
-
-# Each study adds its label's column.
-LABELS = {}
-
-
-def one_of(names):
-    """A wildcard's constraint. With no names it matches nothing."""
-    return "|".join(map(re.escape, names)) or "(?!)"
-
-
-wildcard_constraints:
-    study=one_of([*CORPORA, *PERTURBED]),
-    shard=r"\d+",
-    part=r"\d+",
-    seed=r"0|[1-9]\d*",
+# Settings. Snakemake compares a job's params as a set of values, without their names, so it would
+# miss a switch that takes another switch's value. These give each value with its name.
 
 
 def section(study):
-    return configuration.section(config, study)
+    """A study's section of the config, with an external corpus in place of its own."""
+    return configuration.section({"audit": AUDIT, "nusd": NUSD}, study)
 
 
 def settings(study, *keys):
     return {key: section(study)[key] for key in keys if key in section(study)}
 
 
-def corpus_of(study):
-    return "audit" if study in PERTURBED else study
+def settings_by_study(*keys):
+    return lambda wildcards: settings(wildcards.study, *keys)
 
 
-def is_made_up(corpus):
-    return corpus.get("synthetic", False) or configuration.is_demo(corpus)
+def judged_by(study):
+    """What the evaluation goes by. An external corpus has no primary contrast or severity."""
+    given, is_own = section(study), study not in EXTERNAL
+    return {
+        "label": label_of(given["corpus"]),
+        **settings(study, "subgroups", "age_cutoff"),
+        "primary": given.get("primary_contrast") if is_own else None,
+        "confounds": given.get("confounds"),
+        "symptoms": given.get("symptoms", []),
+        "severity": given.get("severity") if is_own else None,
+        "prevalence": given.get("prevalence"),
+    }
+
+
+def judged_by_study(wildcards):
+    return judged_by(wildcards.study)
+
+
+def words(study):
+    """What the tables and figures say of the run."""
+    judged = judged_by(study)
+    named = {key: judged[key] for key in ("label", "prevalence")}
+    named |= {"severity_name": judged["severity"], "task": MAIN_TASK}
+    return named | {"pitt": section(study)["corpus"]["format"] == "pitt"}
+
+
+def corpus_keys():
+    """Those that give the audit's tasks, without the corpus's place."""
+    return {key: AUDIT["corpus"][key] for key in ("format", "label") if key in AUDIT["corpus"]}
+
+
+def fitting(cells):
+    """The settings of these cells' classifiers, and of the folds."""
+    names = dict.fromkeys(cell.classifier for cell in cells)
+    return {
+        "classifiers": {name: AUDIT["classifier_settings"].get(name, {}) for name in names},
+        "folding": {key: AUDIT["cross_validation"][key] for key in ("folds", "repeats", "seed")},
+    }
+
+
+def is_made_up(study):
+    return CORPORA[study].get("synthetic", False) or configuration.is_demo(CORPORA[study])
 
 
 def is_synthetic(study):
     """The audit's tables hold its external corpora's results too."""
-    own = [corpus for place, corpus in CORPORA.items() if Path(place).parts[0] == Path(study).parts[0]]
-    return any(map(is_made_up, own))
+    return any(is_made_up(place) for place in CORPORA if Path(place).parts[0] == Path(study).parts[0])
 
 
-def problem_files(study):
-    """What `check` lists for a corpus."""
-    names = ["problems.tsv", "work/cohort_problems.tsv"]
-    names += ["work/table_problems.tsv"] * bool(section(study).get("feature_tables"))
-    return [f"{RESULTS}/{study}/{name}" for name in names]
-
-
-def supplied_models():
-    return config.get("audit", {}).get("models", {})
-
-
-def template_digest():
-    paths = sorted((LIBRARY / "report" / "templates").iterdir())
-    return digest([path.read_text(encoding="utf-8") for path in paths])
-
-
-def encoders_in_use():
-    audit = config.get("audit", {"features": [], "encoders": {}})
-    used = dict.fromkeys(name.removesuffix(FUSION) for name in audit["features"])
-    return [name for name in used if name in audit["encoders"]]
+def synthetic(wildcards):
+    return is_synthetic(wildcards.study)
 
 
 def excludes_bad_recordings(wildcards):
@@ -127,94 +88,213 @@ def excludes_bad_recordings(wildcards):
     return section(wildcards.study).get("on_bad_recording", default) == "exclude"
 
 
-def reader_module(wildcards):
-    return FORMATS[CORPORA[wildcards.study]["format"]].module
+def reported_studies():
+    return {
+        study: {"settings": config[study], "label": judged_by(study)["label"], "synthetic": is_synthetic(study)}
+        for study in STUDIES
+    }
+
+
+# Corpora and audio
 
 
 def demo_corpus(study):
     corpus = CORPORA[study]
-    demo = f"{configuration.DEMO_FOLDER}/{corpus['format']}"
-    return [demo] if configuration.is_demo(corpus) else []
+    return only_if(configuration.is_demo(corpus), [f"{configuration.DEMO_FOLDER}/{corpus['format']}"])
 
 
-@cache
-def files_of_corpus(study):
-    from voxaudit.corpora.files import corpus_files
-
-    return [] if demo_corpus(study) else corpus_files(CORPORA[study])
+def corpus_of(study):
+    return "audit" if study in CHANGES else study
 
 
-@cache
-def corpus_state(study):
-    """Changes with the corpus's files. As inputs, one missing file would hide all other faults."""
-    tables = section(study).get("feature_tables", {}).values()
-    return files_digest([*files_of_corpus(study), *map(Path, tables)])
+def shard_plan(wildcards):
+    return f"<results>/{corpus_of(wildcards.study)}/work/shards.json"
 
 
-@lru_cache(maxsize=8)
-def parsed(text):
-    return json.loads(text)
+def after_the_plan(wildcards):
+    """Long work waits for the audit's plan, which refuses unknown subgroups, but never follows it."""
+    return only_if(wildcards.study == "audit", ancient("<results>/audit/work/cohort_problems.tsv"))
 
 
-def load_json(path):
-    """Hundreds of jobs ask for the same plan, which a checkpoint may rewrite in between."""
-    return parsed(Path(path).read_bytes())
+def shared_recordings(wildcards):
+    return only_if(wildcards.study in EXTERNAL, f"<results>/{wildcards.study}/shared.tsv")
 
 
-def shard_plan_file(study):
-    """`ancient` keeps it out of a job's record, since it changes with any other shard."""
-    return ancient(checkpoints.accept_corpus.get(study=corpus_of(study)).output.shards)
+def all_audio(study):
+    """Each shard's samples, index and digest."""
+    return expand(rules.prepare_audio.output, study=study, shard=SHARDS)
 
 
-def shard_plan(study):
-    return load_json(shard_plan_file(study))
+def audio_as_recorded(wildcards):
+    """A supplied model hears the recording as it came. If the audit cleans it, that takes a copy."""
+    cleaned = AUDIT["denoise"] or AUDIT["normalise"]
+    maker = rules.prepare_audio_as_recorded if cleaned else rules.prepare_audio
+    return expand(maker.output, study=wildcards.study, shard=wildcards.shard)
 
 
-def shard_digest(wildcards):
-    return shard_plan(wildcards.study)["shards"][wildcards.shard]["digest"]
+def table_settings():
+    roles = configuration.column_roles(AUDIT)
+    given = {"paths": AUDIT["feature_tables"], "roles": roles, "keep": AUDIT["keep_columns"]}
+    return {**given, "label": label_of(AUDIT["corpus"])}
 
 
-def wait_for_plan(wildcards):
-    """A first run's long work waits for the audit's plan, which refuses unknown subgroups.
-
-    The plan is no input, and a stored shard never waits: either would redo finished work.
-    """
-    work = Path(RESULTS, "audit/work")
-    files = work / "plan.json", work / "audio" / f"{wildcards.shard}.f32"
-    if wildcards.study == "audit" and not any(file.exists() for file in files):
-        checkpoints.audit_plan.get()
-    return []
+def corpus_kinds(wildcards):
+    """Of the main corpus and of an external one."""
+    both = AUDIT["corpus"], AUDIT["external"][wildcards.external]
+    return [{"format": corpus["format"], "same_ids": corpus.get("same_ids")} for corpus in both]
 
 
-def each_shard(study, pattern):
-    shards = shard_plan(study)["shards"]
-    return [f"{RESULTS}/{study}/work/{pattern.format(shard=shard)}" for shard in shards]
+# Features
 
 
-def corpus_size(study, shard=None):
-    """Recordings, hours and the longest recording's minutes; zeros before the corpus is read."""
-    path = Path(f"{RESULTS}/{corpus_of(study)}/work/shards.json")
-    shards = load_json(path)["shards"] if path.exists() else {}
-    chosen = [part for name, part in shards.items() if shard in (None, name)]
+def feature_shards(study, feature, extent):
+    folder = "extracted" if feature in BASELINES else "encoded"
+    return [f"<results>/{study}/work/{folder}/{extent}/{feature}/{shard}.npz" for shard in SHARDS]
+
+
+def feature_files(cells, study="audit"):
+    pairs = dict.fromkeys(cell[:2] for cell in cells)
+    return [f"<results>/{study}/features/{feature}/{layer}.parquet" for feature, layer in pairs]
+
+
+def fused_layers(wildcards):
+    layers = design.fused_layers(AUDIT, wildcards.encoder)
+    return feature_files([(wildcards.encoder, layer) for layer in layers], wildcards.study)
+
+
+def from_audio(cells):
+    return [cell for cell in cells if cell.feature not in AUDIT["feature_tables"]]
+
+
+def fusions(cells):
+    return [cell for cell in cells if cell.feature in FUSIONS]
+
+
+def piece_shards(cells):
+    features = dict.fromkeys(cell.feature.removesuffix(FUSION) for cell in from_audio(cells))
+    return [file for feature in features for file in feature_shards("audit", feature, "pieces")]
+
+
+def pieces(wildcards):
+    return AUDIT["pieces"] if wildcards.extent == "pieces" else None
+
+
+def score_files(models, study="audit"):
+    pattern = "<results>/{study}/work/scored/{supplied}/{shard}.tsv"
+    return expand(pattern, study=study, supplied=models, shard=SHARDS)
+
+
+def thresholds():
+    return {name: model.get("threshold") for name, model in AUDIT["models"].items()}
+
+
+# Cross-validation
+
+
+def candidates(among):
+    """The cells that a fold chooses `among`: the `named` one, all, or `only_` one feature's."""
+    if among == "named":
+        return AUDITED[:1]
+    return [cell for cell in CELLS if among in ("nested", f"only_{cell.feature}")]
+
+
+def trial_files(wildcards):
+    """None, where there is nothing to choose."""
+    cells, folder = candidates(wildcards.among), f"{wildcards.task}/{wildcards.dataset_config}"
+    pairs = dict.fromkeys(cell[:2] for cell in only_if(len(cells) > 1, cells))
+    return [f"<results>/audit/work/trials/{folder}/{f}/{layer}.parquet" for f, layer in pairs]
+
+
+def headline_inputs(study):
+    """What the headline scores a folder's recordings by: features, or a supplied model's scores."""
+    if not TRAINED:
+        return score_files([*AUDIT["models"]][:1], study)
+    cells = candidates(HEADLINE)
+    return feature_files(from_audio(cells) if study in CHANGES else cells, study)
+
+
+def headline_settings():
     return {
-        "recordings": sum(len(part["recordings"]) for part in chosen),
-        "hours": sum(part["seconds"] for part in chosen) / 3600,
-        "longest": max((part["longest"] for part in chosen), default=0) / 60,
+        **fitting(candidates(HEADLINE)),
+        **settings("audit", "specificity"),
+        "nested": HEADLINE == "nested",
+        "thresholds": {} if TRAINED else dict([*thresholds().items()][:1]),
     }
 
 
-def need(base, study=None, **rates):
-    """A resource: `base`, plus a rate for each of `corpus_size`'s measures, times the attempt.
+def trained_choices(wildcards):
+    if not TRAINED:
+        sys.exit(
+            f"voxaudit: the headline is your own model {next(iter(AUDIT['models']))}, which voxaudit "
+            "does not train, so there is none to save; name a cell with `audited`, or remove `models`."
+        )
+    return HEADLINE_CHOICES
 
-    Snakemake evaluates it again when the job is ready, so after the corpus is read. The job that
-    reads it can give a rate for `files`. On SLURM, 350 MB of any job's memory are Snakemake's own.
-    """
 
-    def amount(wildcards, attempt):
-        name = study or wildcards.get("study")
-        size = corpus_size(name, wildcards.get("shard"))
-        if "files" in rates:
-            size["files"] = len(files_of_corpus(name))
-        return attempt * math.ceil(base + sum(rate * size[key] for key, rate in rates.items()))
+def model_facts(study):
+    given = {"cleaning": settings(study, *CLEANING), "synthetic": is_made_up(study)}
+    return {"label": label_of(CORPORA[study]), **given}
 
-    return amount
+
+def grid_files():
+    return [
+        f"<results>/audit/predictions/{task}/{cohort}/{'/'.join(cell)}/{seed}.tsv"
+        for task, cohort in GRID_COHORTS
+        for cell in CELLS
+        for seed in design.seeds(AUDIT)
+    ]
+
+
+def attacked_cells():
+    """Those that may turn out to be audited, or to be the headline's."""
+    return AUDITED if AUDITED and HEADLINE != "nested" else CELLS
+
+
+def mitigated_rows(wildcards):
+    """The first audited cell's, or the nested choice's."""
+    return "<results>/audit/" + ("headline.tsv" if wildcards.of else "cross_validation.tsv")
+
+
+# NUSD
+
+
+def runs(control=False):
+    """Each run's model, setting and seed; with `control`, the reseeded baselines too."""
+    chosen = [(model, setting, NUSD["seeds"]) for model, setting in sweep.sweep(NUSD)]
+    if control:
+        chosen += [(model, sweep.RESEEDED, sweep.control_seeds(NUSD)) for model in NUSD["models"]]
+    return [{"model": m, "setting": s, "seed": seed} for m, s, seeds in chosen for seed in seeds]
+
+
+def run_file(run, name):
+    beta = sweep.BASELINE if run["setting"] == sweep.RESEEDED else run["setting"]
+    return f"<results>/nusd/runs/{run['model']}/{beta}/{run['seed']}/{name}"
+
+
+def run_files(runs, name):
+    return [run_file(run, name) for run in runs]
+
+
+def checkpoint_file(wildcards):
+    return str(results_folder() / "nusd/work/checkpoints/{model}/{beta}/{seed}.safetensors".format(**wildcards))
+
+
+def at_each_epoch(runs):
+    return [run | {"epoch": epoch} for run in runs for epoch in EPOCH_FILES]
+
+
+# With several seeds the control reuses the baseline's runs, and has no score of its own.
+VOTES = at_each_epoch(runs(control=len(NUSD["seeds"]) == 1))
+ENSEMBLES = list(dict.fromkeys((run["model"], run["setting"], run["epoch"]) for run in VOTES))
+
+
+def people_files(wildcards):
+    """People's own rows, by which the archive decides what to withhold."""
+    names = ["recordings.tsv", "decoding_faults.tsv", "conditions.tsv", "work/audio_index.parquet"]
+    names += [f"work/{name}.parquet" for name in ("predictions", "headline", "by_recording")]
+    files = [f"{place}/{name}" for place in CORPORA for name in names]
+    files += [f"{place}/shared.tsv" for place in EXTERNAL]
+    if "audit" in config:
+        grid = ("grid_predictions", "audited_rows", "attributes")
+        files += ["audit/cohorts.tsv", *only_if(AUDIT["replication"], [f"audit/work/{n}.parquet" for n in grid])]
+    return [f"<results>/{file}" for file in files]

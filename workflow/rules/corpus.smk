@@ -3,14 +3,14 @@
 
 rule demo_corpus:
     localrule: True
+    input:
+        code=code("demo_corpus.py"),
     output:
-        directory(f"{configuration.DEMO_FOLDER}/{{format}}"),
-    params:
-        writer=lambda wildcards: f"voxaudit.demo.{wildcards.format.replace('-', '_')}:write_corpus",
+        directory("results/demo/{format}"),
     wildcard_constraints:
         format="pitt|daic-woz",
     log:
-        f"{LOGS}/demo/{{format}}.log",
+        "<logs>/demo/{format}.log",
     threads: 1
     resources:
         mem_mb=need(500),
@@ -24,17 +24,19 @@ rule demo_corpus:
 # It records bad input instead of failing on it, so that one run lists both studies' problems.
 rule read_corpus:
     input:
-        lambda wildcards: demo_corpus(wildcards.study),
-    output:
-        corpus=f"{STUDY}/work/corpus.json",
-        problems=f"{STUDY}/problems.tsv",
-    params:
-        settings=lambda wildcards: settings(wildcards.study, *READER_KEYS),
+        demo=lambda wildcards: demo_corpus(wildcards.study),
         files=lambda wildcards: corpus_state(wildcards.study),
-        reader=reader_module,
+        code=code("read_corpus.py"),
+    output:
+        corpus="<results>/{study}/work/corpus.json",
+        problems="<results>/{study}/problems.tsv",
+    params:
+        settings=settings_by_study("corpus", "keep_pauses", "feature_tables"),
         exclude=excludes_bad_recordings,
+    wildcard_constraints:
+        study=one_of(CORPORA),
     log:
-        f"{LOGS}/{{study}}/read_corpus.log",
+        "<logs>/{study}/read_corpus.log",
     priority: 20
     threads: 4
     resources:
@@ -46,20 +48,21 @@ rule read_corpus:
         "../scripts/read_corpus.py"
 
 
-checkpoint accept_corpus:
+rule accept_corpus:
     localrule: True
     input:
-        corpus=rules.read_corpus.output.corpus,
-        problems=rules.read_corpus.output.problems,
+        corpus="<results>/{study}/work/corpus.json",
+        problems="<results>/{study}/problems.tsv",
+        code=code("accept_corpus.py"),
     output:
-        recordings=f"{STUDY}/recordings.tsv",
-        excluded=f"{STUDY}/excluded.tsv",
-        shards=f"{STUDY}/work/shards.json",
+        recordings="<results>/{study}/recordings.tsv",
+        excluded="<results>/{study}/excluded.tsv",
+        shards="<results>/{study}/work/shards.json",
     params:
-        shards=config["shards"],
+        settings={"shards": config["shards"]},
         exclude=excludes_bad_recordings,
     log:
-        f"{LOGS}/{{study}}/accept_corpus.log",
+        "<logs>/{study}/accept_corpus.log",
     priority: 10
     threads: 1
     resources:
@@ -75,12 +78,13 @@ checkpoint accept_corpus:
 rule check:
     localrule: True
     input:
-        recordings=expand(f"{STUDY}/recordings.tsv", study=CORPORA),
-        problems=[problem_files(study) for study in CORPORA],
+        recordings=expand("<results>/{study}/recordings.tsv", study=CORPORA),
+        problems=problem_files(CORPORA),
+        code=code("check.py"),
     params:
-        problems={study: problem_files(study) for study in CORPORA},
+        studies=list(CORPORA),
     log:
-        f"{LOGS}/check.log",
+        "<logs>/check.log",
     threads: 1
     resources:
         mem_mb=need(500),

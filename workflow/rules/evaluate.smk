@@ -1,37 +1,131 @@
-"""Every table: the steps on the way, the one evaluation, and the rest of the catalogue."""
+"""The one evaluation, of each study's predictions and of each external corpus's."""
 
-EVALUATION = [entry.name for entry in catalogue.ENTRIES if entry.function == catalogue.EVALUATE]
-TABLE = f"{STUDY}/tables/{{name}}"
 
-for study in CORPORA:
-    for name, step in STEPS[study].items():
-        library_rule(
-            "_".join([*Path(study).parts, name]),
-            step_call(study, step),
-            [f"{RESULTS}/{study}/{step.file}"],
-            f"{study}/{Path(step.file.removeprefix('work/')).with_suffix('')}",
-            step.needs,
-            priority=step.priority,
-            **{"state": step.state} if step.state else {},
-        )
-
-library_rule(
-    "evaluate",
-    evaluation_call,
-    {name: f"{STUDY}/tables/{name}.tsv" for name in EVALUATION},
-    "{study}/evaluate",
-    {"mem_mb": need(1000, recordings=0.5), "runtime": need(5, recordings=0.01)},
-    synthetic=synthetic,
-)
-
-# A cluster gets an `analysis` as a job. A `table` is quick, and stays local.
-for name, long in (("table", False), ("analysis", True)):
-    library_rule(
-        name,
-        table_call,
-        [f"{TABLE}.tsv"],
-        "{study}/tables/{name}",
-        {resource: analysis_need(resource) for resource in ("mem_mb", "runtime")} if long else None,
-        only=names(catalogue.Table, lambda e: e.long == long and e.name not in EVALUATION),
+rule corpus_tables:
+    localrule: True
+    input:
+        recordings="<results>/{study}/recordings.tsv",
+        faults="<results>/{study}/decoding_faults.tsv",
+        excluded="<results>/{study}/excluded.tsv",
+        shared=shared_recordings,
+        problems="<results>/{study}/problems.tsv",
+        audio_index="<results>/{study}/work/audio_index.parquet",
+        measures=expand("<results>/{{study}}/work/side_measures/{shard}.parquet", shard=SHARDS),
+        code=code("corpus_tables.py"),
+    output:
+        settings="<results>/{study}/settings.json",
+        conditions="<results>/{study}/conditions.tsv",
+        flow="<results>/{study}/tables/flow.tsv",
+        quality="<results>/{study}/tables/quality.tsv",
+        confounds="<results>/{study}/tables/confounds.tsv",
+        confound_counts="<results>/{study}/tables/confound_counts.tsv",
+    params:
+        settings=judged_by_study,
         synthetic=synthetic,
-    )
+    log:
+        "<logs>/{study}/tables/corpus.log",
+    threads: 1
+    resources:
+        mem_mb=need(1000, recordings=0.5),
+        runtime=need(10),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/corpus_tables.py"
+
+
+rule verdict:
+    input:
+        predictions="<results>/{study}/work/by_recording.parquet",
+        recordings="<results>/{study}/recordings.tsv",
+        faults="<results>/{study}/decoding_faults.tsv",
+        shared=shared_recordings,
+        conditions="<results>/{study}/conditions.tsv",
+        code=code("verdict.py"),
+    output:
+        adjusted="<results>/{study}/tables/adjusted.tsv",
+        overlap="<results>/{study}/tables/overlap.tsv",
+        other_columns="<results>/{study}/tables/other_columns.tsv",
+        delivery="<results>/{study}/tables/delivery.tsv",
+        sites="<results>/{study}/tables/sites.tsv",
+        added="<results>/{study}/tables/added.tsv",
+    params:
+        settings=judged_by_study,
+        synthetic=synthetic,
+    log:
+        "<logs>/{study}/tables/verdict.log",
+    threads: 1
+    resources:
+        mem_mb=need(1000, recordings=0.5),
+        runtime=need(10, recordings=0.01),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/verdict.py"
+
+
+# Every model's rates, overall and by subgroup, and what a clinician asks of the headline.
+rule evaluate:
+    input:
+        predictions="<results>/{study}/work/predictions.parquet",
+        headline="<results>/{study}/work/headline.parquet",
+        recordings="<results>/{study}/recordings.tsv",
+        faults="<results>/{study}/decoding_faults.tsv",
+        shared=shared_recordings,
+        code=code("evaluate.py"),
+    output:
+        overall="<results>/{study}/tables/overall.tsv",
+        gaps="<results>/{study}/tables/gaps.tsv",
+        gaps_by_severity="<results>/{study}/tables/gaps_by_severity.tsv",
+        diagnosis="<results>/{study}/tables/diagnosis.tsv",
+        subgroups="<results>/{study}/tables/subgroups.tsv",
+        delta="<results>/{study}/tables/delta.tsv",
+        calibration="<results>/{study}/tables/calibration.tsv",
+        calibration_curves="<results>/{study}/tables/calibration_curves.tsv",
+        confusion="<results>/{study}/tables/confusion.tsv",
+        clinical="<results>/{study}/tables/clinical.tsv",
+        severity="<results>/{study}/tables/severity.tsv",
+        roc="<results>/{study}/tables/roc.tsv",
+        reliability="<results>/{study}/tables/reliability.tsv",
+        decision_curve="<results>/{study}/tables/decision_curve.tsv",
+    params:
+        settings=judged_by_study,
+        aim=settings_by_study("specificity"),
+        synthetic=synthetic,
+    log:
+        "<logs>/{study}/tables/evaluate.log",
+    threads: 1
+    resources:
+        mem_mb=need(1000, recordings=0.5),
+        runtime=need(5, recordings=0.01),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/evaluate.py"
+
+
+rule shortcuts:
+    input:
+        predictions="<results>/{study}/work/by_recording.parquet",
+        recordings="<results>/{study}/recordings.tsv",
+        faults="<results>/{study}/decoding_faults.tsv",
+        measures=expand("<results>/{{study}}/work/side_measures/{shard}.parquet", shard=SHARDS),
+        code=code("shortcuts.py"),
+    output:
+        shortcuts="<results>/{study}/tables/shortcuts.tsv",
+    params:
+        label=lambda wildcards: label_of(CORPORA[wildcards.study]),
+        cleaning=settings_by_study("denoise"),
+        synthetic=synthetic,
+    wildcard_constraints:
+        study=one_of(STUDIES),
+    log:
+        "<logs>/{study}/tables/shortcuts.log",
+    threads: 1
+    resources:
+        mem_mb=need(1500, recordings=1),
+        runtime=need(10, recordings=0.05),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/shortcuts.py"

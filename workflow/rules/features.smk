@@ -3,30 +3,41 @@
 The `extent` is `whole` recordings, or the `pieces` of them that the privacy attackers get.
 """
 
-MODEL = f"{RESULTS}/audit/work/models/{{feature}}"
 
 # Local, because compute nodes may have no network.
-library_rule(
-    "fetch_model",
-    lambda wildcards: call("features.fetch:fetch_with_digest", model=model_name(wildcards)),
-    {"model": f"{MODEL}.json", "weights": f"{MODEL}.id"},
-    "audit/fetch_model/{feature}",
-    priority=5,
-    files=model_state,
-)
+rule fetch_model:
+    localrule: True
+    input:
+        files=encoder_state,
+        code=code("fetch_model.py"),
+    output:
+        model="<results>/audit/work/models/{feature}.json",
+        weights="<results>/audit/work/models/{feature}.id",
+    params:
+        model=lambda wildcards: AUDIT["encoders"][wildcards.feature],
+    log:
+        "<logs>/audit/fetch_model/{feature}.log",
+    priority: 5
+    threads: 1
+    resources:
+        mem_mb=need(1000, recordings=0.5),
+        runtime=need(10),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/fetch_model.py"
 
 
 rule extract_baseline:
     input:
-        store=f"{STUDY}/work/audio/{{shard}}.f32",
-        recordings=f"{STUDY}/work/audio/{{shard}}.tsv",
+        audio=rules.prepare_audio.output,
+        code=code("extract_baseline.py"),
     output:
-        features=f"{STUDY}/work/extracted/{{extent}}/{{feature}}/{{shard}}.npz",
+        features="<results>/{study}/work/extracted/{extent}/{feature}/{shard}.npz",
     params:
         pieces=pieces,
-        module=lambda wildcards: BASELINES[wildcards.feature],
     log:
-        f"{LOGS}/{{study}}/features/{{feature}}/{{extent}}_{{shard}}.log",
+        "<logs>/{study}/features/{feature}/{extent}_{shard}.log",
     threads: 1
     resources:
         mem_mb=need(1000, longest=60),
@@ -39,18 +50,17 @@ rule extract_baseline:
 
 rule encode:
     input:
-        store=f"{STUDY}/work/audio/{{shard}}.f32",
-        recordings=f"{STUDY}/work/audio/{{shard}}.tsv",
-        weights=f"{MODEL}.id",
-        model=ancient(f"{MODEL}.json"),  # where they lie changes nothing
+        audio=rules.prepare_audio.output,
+        weights="<results>/audit/work/models/{feature}.id",
+        model=ancient("<results>/audit/work/models/{feature}.json"),  # its place changes nothing
+        code=code("encode.py"),
     output:
-        features=f"{STUDY}/work/encoded/{{extent}}/{{feature}}/{{shard}}.npz",
+        features="<results>/{study}/work/encoded/{extent}/{feature}/{shard}.npz",
     params:
         precision=AUDIT["precision"],
-        module=encoder_module,
         pieces=pieces,
     log:
-        f"{LOGS}/{{study}}/features/{{feature}}/{{extent}}_{{shard}}.log",
+        "<logs>/{study}/features/{feature}/{extent}_{shard}.log",
     threads: 8
     resources:
         gpu=one_gpu,
@@ -62,60 +72,117 @@ rule encode:
         "../scripts/encode.py"
 
 
-# One job writes every layer, so that a change to `layers` joins nothing again.
-for feature in [*BASELINES, *AUDIT["encoders"]]:
-    encoded = [feature] if feature in AUDIT["encoders"] else []
-
-    rule:
-        name:
-            f"join_{feature}"
-        localrule: True
-        input:
-            shards=lambda wildcards, feature=feature: feature_shards(feature, "whole", wildcards.study),
-            plan=lambda wildcards: shard_plan_file(wildcards.study),
-            model=expand(f"{MODEL}.json", feature=encoded),
-        output:
-            features=expand(FEATURES, feature=feature, layer=design.stored_layers(AUDIT, feature), allow_missing=True),
-            encoder=[f"{STUDY}/work/encoders/{name}.json" for name in encoded],
-        params:
-            layers=design.stored_layers(AUDIT, feature),
-            order=lambda wildcards: shard_plan(wildcards.study)["order"],
-        log:
-            f"{LOGS}/{{study}}/features/{feature}/join.log",
-        threads: 1
-        resources:
-            mem_mb=need(500, recordings=0.05),
-            runtime=need(5),
-        conda:
-            ENVIRONMENT
-        script:
-            "../scripts/join_features.py"
+rule join_features:
+    localrule: True
+    input:
+        features=lambda wildcards: feature_shards(wildcards.study, wildcards.feature, "whole"),
+        shards=shard_plan,
+        code=code("join_features.py"),
+    output:
+        features="<results>/{study}/features/{feature}/{layer}.parquet",
+    wildcard_constraints:
+        feature=one_of([*BASELINES, *AUDIT["encoders"]]),
+    log:
+        "<logs>/{study}/features/{feature}/join_{layer}.log",
+    threads: 1
+    resources:
+        mem_mb=need(500, recordings=0.05),
+        runtime=need(5),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/join_features.py"
 
 
-library_rule(
-    "audit_fusion",
-    lambda wildcards: call(
-        "audit.ingredients:stacked",
-        fused_layers=features_of(
-            [(wildcards.encoder, layer) for layer in design.fused_layers(AUDIT, wildcards.encoder)],
-            wildcards.study,
-        ),
-    ),
-    [f"{STUDY}/features/{{encoder}}{FUSION}/all.parquet"],
-    f"{{study}}/features/{{encoder}}{FUSION}/all",
-)
+rule describe_encoder:
+    localrule: True
+    input:
+        features=lambda wildcards: feature_shards(wildcards.study, wildcards.feature, "whole"),
+        model="<results>/audit/work/models/{feature}.json",
+        code=code("describe_encoder.py"),
+    output:
+        encoder="<results>/{study}/work/encoders/{feature}.json",
+    log:
+        "<logs>/{study}/features/{feature}/describe.log",
+    threads: 1
+    resources:
+        mem_mb=need(500),
+        runtime=need(5),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/describe_encoder.py"
 
-library_rule(
-    "join_feature_table",
-    lambda wildcards: planned(
-        wildcards.study,
-        wildcards,
-        "audit.sources:table_features",
-        tables=read_tables([wildcards.table]),
-        name=wildcards.table,
-    ),
-    [f"{STUDY}/features/{{table}}/all.parquet"],
-    "{study}/features/{table}/join",
-    only={"table": one_of(TABLES)},
-    state=lambda wildcards: RECORDS.content(TABLES[wildcards.table]),
-)
+
+rule stack_layers:
+    localrule: True
+    input:
+        layers=fused_layers,
+        code=code("stack_layers.py"),
+    output:
+        features="<results>/{study}/features/{encoder}_fusion/all.parquet",
+    wildcard_constraints:
+        encoder=one_of(AUDIT["encoders"]),
+    log:
+        "<logs>/{study}/features/{encoder}_fusion/all.log",
+    threads: 1
+    resources:
+        mem_mb=need(1000, recordings=0.5),
+        runtime=need(10),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/stack_layers.py"
+
+
+rule join_feature_table:
+    localrule: True
+    input:
+        tables=lambda wildcards: corpus_state("audit"),
+        main="<results>/audit/work/corpus.json",
+        recordings="<results>/audit/recordings.tsv",
+        corpus="<results>/{study}/work/corpus.json",
+        shared=shared_recordings,
+        code=code("join_feature_table.py"),
+    output:
+        features="<results>/{study}/features/{feature}/all.parquet",
+    params:
+        tables=table_settings(),
+    wildcard_constraints:
+        feature=one_of(AUDIT["feature_tables"]),
+    log:
+        "<logs>/{study}/features/{feature}/join.log",
+    threads: 1
+    resources:
+        mem_mb=need(1000, recordings=0.5),
+        runtime=need(10),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/join_feature_table.py"
+
+
+rule table_problems:
+    localrule: True
+    input:
+        tables=lambda wildcards: corpus_state("audit"),
+        recordings="<results>/audit/recordings.tsv",
+        corpora=expand("<results>/{study}/work/corpus.json", study=["audit", *EXTERNAL]),
+        excluded=expand("<results>/{study}/excluded.tsv", study=["audit", *EXTERNAL]),
+        code=code("table_problems.py"),
+    output:
+        problems="<results>/audit/work/table_problems.tsv",
+    params:
+        tables=table_settings(),
+        corpora=["main", *AUDIT["external"]],
+    log:
+        "<logs>/audit/table_problems.log",
+    priority: 10
+    threads: 1
+    resources:
+        mem_mb=need(1000, recordings=0.5),
+        runtime=need(10),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/table_problems.py"

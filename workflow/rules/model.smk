@@ -1,42 +1,66 @@
 """The target `model`: each study's headline, in a folder that `voxaudit score` takes."""
 
-from snakemake.iocontainers import Wildcards
 
-MODEL_FILES = {"facts": "model.json", "weights": "weights.safetensors", "card": "README.md"}
+rule save_audit_model:
+    input:
+        choices=trained_choices,
+        features=headline_inputs("audit"),
+        members=EVERYONE,
+        encoders=expand("<results>/audit/work/encoders/{feature}.json", feature=ENCODERS),
+        corpus="<results>/audit/work/corpus.json",
+        problems="<results>/audit/problems.tsv",
+        audio=all_audio("audit"),
+        overall="<results>/audit/tables/overall.tsv",
+        adjusted="<results>/audit/tables/adjusted.tsv",
+        code=code("save_audit_model.py"),
+    output:
+        facts="<results>/audit/model/model.json",
+        weights="<results>/audit/model/weights.safetensors",
+        card="<results>/audit/model/README.md",
+    params:
+        headline=headline_settings(),
+        facts=lambda wildcards: model_facts("audit"),
+        exact_model=AUDIT["exact_model"],
+    log:
+        "<logs>/audit/model.log",
+    threads: 1
+    resources:
+        mem_mb=saving_memory,
+        runtime=need(10, recordings=0.01),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/save_audit_model.py"
 
 
-def save_call(wildcards):
-    study = wildcards.study
-    if study == "audit" and SUPPLIED_HEADLINE:
-        return call("saved.audit:refuse_supplied", name=next(iter(AUDIT["models"])))
-    common = {
-        "label": LABELS[study],
-        "cleaning": settings(study, *CLEANING_KEYS),
-        "corpus": read("tables:read_json", study, "work/corpus.json"),
-        "profile": planned(study, wildcards, "audio.profile:audio_profile"),
-        "synthetic": is_made_up(CORPORA[study]),
-        "problems": read("corpora.problems:read_problems", study, "problems.tsv"),
-    }
-    given = {
-        "common_facts": call("saved.folder:common_facts", **common),
-        "exact_model": section(study).get("exact_model", False),
-        "adjusted_file": File(f"{RESULTS}/{study}/tables/adjusted.tsv"),
-    }
-    return planned(study, wildcards, f"saved.{study}:model_files", **given)
-
-
-def saving_memory(wildcards, attempt):
-    """An encoder is loaded, to measure the known signal."""
-    features = encoders_in_use() if wildcards.study == "audit" else []
-    encoders = (encoding_memory(Wildcards(fromdict={"feature": f, "study": "audit"}), attempt) for f in features)
-    return max([need(2500, recordings=0.5)(wildcards, attempt), *encoders])
-
-
-library_rule(
-    "save_model",
-    save_call,
-    {name: f"{STUDY}/model/{file}" for name, file in MODEL_FILES.items()},
-    "{study}/model",
-    {"mem_mb": saving_memory, "runtime": need(10, recordings=0.01)},
-    only={"study": one_of(STUDIES)},
-)
+rule save_nusd_model:
+    input:
+        weights=run_files(runs(), "weights.safetensors"),
+        last_weights=run_files(runs(), "weights_last.safetensors"),
+        votes="<results>/nusd/work/votes.tsv",
+        recordings="<results>/nusd/recordings.tsv",
+        faults="<results>/nusd/decoding_faults.tsv",
+        corpus="<results>/nusd/work/corpus.json",
+        problems="<results>/nusd/problems.tsv",
+        audio=all_audio("nusd"),
+        adjusted="<results>/nusd/tables/adjusted.tsv",
+        code=code("save_nusd_model.py"),
+    output:
+        facts="<results>/nusd/model/model.json",
+        weights="<results>/nusd/model/weights.safetensors",
+        card="<results>/nusd/model/README.md",
+    params:
+        runs=runs(),
+        reported=sweep.reported_settings(NUSD),
+        settings={"keep": sweep.kept_setting(NUSD), "segment_samples": sweep.segment_samples(NUSD)},
+        facts=lambda wildcards: model_facts("nusd"),
+    log:
+        "<logs>/nusd/model.log",
+    threads: 1
+    resources:
+        mem_mb=need(2500, "nusd", recordings=0.5),
+        runtime=need(10, "nusd", recordings=0.01),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/save_nusd_model.py"

@@ -1,62 +1,99 @@
-"""Drawing what was computed: tables for people to read, figures, and the report."""
+"""Drawing what was computed: tables for people to read, figures, and the report.
 
-FIGURE = f"{STUDY}/figures/{{name}}"
-SHOWN = {"caption": str(WORKFLOW / "report" / "figure.rst"), "category": "{study}"}
-
-library_rule(
-    "layout",
-    layout_call,
-    [f"{TABLE}.tex", f"{TABLE}.html"],
-    "{study}/tables/{name}_layout",
-    runs="layout.py",
-    only=names(catalogue.Table, lambda table: table.section),
-    title=table_title,
-    quiet=lambda wildcards: entry_of(wildcards, catalogue.Table).quiet,
-    synthetic=synthetic,
-)
-
-# Figures whose number depends on the data share a folder.
-for name, many, outputs in (
-    ("figure", False, [f"{FIGURE}.pdf", report(f"{FIGURE}.png", **SHOWN)]),
-    ("figures", True, [report(directory(FIGURE), patterns=["{figure}.png"], **SHOWN)]),
-):
-    library_rule(
-        name,
-        figure_call,
-        outputs,
-        "{study}/figures/{name}",
-        runs="draw.py",
-        only=names(catalogue.Figure, lambda figure: figure.many == many),
-        many=many,
-        caption=lambda wildcards: entry_of(wildcards, catalogue.Figure).caption,
-        synthetic=synthetic,
-    )
+outputs.smk names the tables and figures of each part.
+"""
 
 
-for study in STUDIES:
+rule render_audit:
+    localrule: True
+    input:
+        tables=AUDIT_PART.tables(),
+        code=code("render.py"),
+    output:
+        layouts=AUDIT_PART.layouts(),
+        pdfs=AUDIT_PART.drawings(".pdf"),
+        pngs=report(AUDIT_PART.drawings(".png"), category="audit"),
+        galleries=report(directory(AUDIT_PART.galleries()), category="audit", patterns=["{name}.png"]),
+    params:
+        words=words("audit"),
+        synthetic=is_synthetic("audit"),
+    log:
+        "<logs>/audit/render.log",
+    threads: 1
+    resources:
+        mem_mb=need(1000, recordings=0.5),
+        runtime=need(10),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/render.py"
 
-    rule:
-        name:
-            study
-        input:
-            result_files(study),
+
+rule render_replication:
+    localrule: True
+    input:
+        tables=REPLICATION_PART.tables(),
+        rows=["<results>/audit/work/audited_rows.parquet", "<results>/audit/work/attributes.parquet"],
+        code=code("render.py"),
+    output:
+        layouts=REPLICATION_PART.layouts(),
+        pdfs=REPLICATION_PART.drawings(".pdf"),
+        pngs=report(REPLICATION_PART.drawings(".png"), category="audit"),
+        galleries=report(directory(REPLICATION_PART.galleries()), category="audit", patterns=["{name}.png"]),
+    params:
+        words={"task": MAIN_TASK},
+        synthetic=is_synthetic("audit"),
+    log:
+        "<logs>/audit/render_replication.log",
+    threads: 1
+    resources:
+        mem_mb=need(1000, recordings=0.5),
+        runtime=need(10),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/render.py"
+
+
+rule render_nusd:
+    localrule: True
+    input:
+        tables=NUSD_PART.tables(),
+        code=code("render.py"),
+    output:
+        layouts=NUSD_PART.layouts(),
+        pdfs=NUSD_PART.drawings(".pdf"),
+        pngs=report(NUSD_PART.drawings(".png"), category="nusd"),
+    params:
+        words=words("nusd"),
+        synthetic=is_synthetic("nusd"),
+    log:
+        "<logs>/nusd/render.log",
+    threads: 1
+    resources:
+        mem_mb=need(1000),
+        runtime=need(10),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/render.py"
 
 
 rule report:
     localrule: True
     input:
-        results=[result_files(study) for study in STUDIES],
-        problems=expand(f"{STUDY}/problems.tsv", study=STUDIES),
-        models=expand(ENCODER_AS_RUN, feature=encoders_in_use()),
+        results=result_files(STUDIES),
+        problems=problem_files(STUDIES),
+        encoders=expand("<results>/audit/work/encoders/{feature}.json", feature=ENCODERS),
+        templates=template_state,
+        code=code("report.py"),
     output:
-        page=f"{RESULTS}/report.html",
-        answers=f"{RESULTS}/answers.txt",
+        page="<results>/report.html",
+        answers="<results>/answers.txt",
     params:
-        studies=lambda _: {study: reported(study) for study in STUDIES},
-        models={name: ENCODER_AS_RUN.format(feature=name) for name in encoders_in_use()},
-        templates=lambda _: template_digest(),
+        studies=reported_studies(),
     log:
-        f"{LOGS}/report.log",
+        "<logs>/report.log",
     threads: 1
     resources:
         mem_mb=need(1000),

@@ -1,49 +1,43 @@
-"""Scoring the audio with a model that the user supplies."""
+"""A model that the user supplies, from its scores to its predictions. It is never fitted."""
 
-# A profile that does not know this rule sends it where it sends `encode`.
-SET_RESOURCES = workflow.resource_settings._parsed_overwrite_resources
-if "encode" in SET_RESOURCES:
-    SET_RESOURCES.setdefault("score_model", SET_RESOURCES["encode"])
 
 # Local, because compute nodes may have no network.
-library_rule(
-    "describe_model",
-    description_call,
-    {"facts": SUPPLIED_FACTS, "id": SUPPLIED_FACTS.removesuffix("json") + "id"},
-    "audit/supplied/{supplied}/describe",
-    priority=5,
-)
-
-
-# A supplied model hears the recording as it came. If the audit cleans its audio, that takes a copy.
-CLEANED = AUDIT["denoise"] or AUDIT["normalise"]
-AS_RECORDED = f"{STUDY}/work/audio/{'as_recorded/' if CLEANED else ''}{{shard}}"
-
-if CLEANED and AUDIT["models"]:
-
-    use rule prepare_audio as prepare_audio_as_recorded with:
-        output:
-            store=f"{AS_RECORDED}.f32",
-            recordings=f"{AS_RECORDED}.tsv",
-        params:
-            cleaning={},
-        log:
-            f"{LOGS}/{{study}}/audio/as_recorded/{{shard}}.log",
+rule describe_model:
+    localrule: True
+    input:
+        files=supplied_state,
+        code=code("describe_model.py"),
+    output:
+        facts="<results>/audit/work/supplied/{supplied}.json",
+        id="<results>/audit/work/supplied/{supplied}.id",
+    params:
+        model=lambda wildcards: AUDIT["models"][wildcards.supplied] | {"threshold": None},
+    log:
+        "<logs>/audit/supplied/{supplied}/describe.log",
+    priority: 5
+    threads: 1
+    resources:
+        mem_mb=need(1000, recordings=0.5),
+        runtime=need(10),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/describe_model.py"
 
 
 rule score_model:
     input:
-        store=f"{AS_RECORDED}.f32",
-        recordings=f"{AS_RECORDED}.tsv",
-        model=rules.describe_model.output.id,
-        facts=ancient(SUPPLIED_FACTS),
+        audio=audio_as_recorded,
+        model="<results>/audit/work/supplied/{supplied}.id",
+        facts=ancient("<results>/audit/work/supplied/{supplied}.json"),
+        code=code("score_model.py"),
     output:
-        scores=f"{STUDY}/work/scored/{{supplied}}/{{shard}}.tsv",
+        scores="<results>/{study}/work/scored/{supplied}/{shard}.tsv",
     params:
         source=lambda wildcards: AUDIT["models"][wildcards.supplied]["source"],
         environment=environment_state,
     log:
-        f"{LOGS}/{{study}}/supplied/{{supplied}}/{{shard}}.log",
+        "<logs>/{study}/supplied/{supplied}/{shard}.log",
     threads: 4
     resources:
         gpu=one_gpu,
@@ -55,3 +49,55 @@ rule score_model:
         own_environment("container", IMAGE)
     script:
         "../scripts/score_model.py"
+
+
+rule supplied_predictions:
+    localrule: True
+    input:
+        scores=score_files(AUDIT["models"]),
+        facts=expand("<results>/audit/work/supplied/{supplied}.json", supplied=AUDIT["models"]),
+        members=EVERYONE,
+        code=code("supplied_predictions.py"),
+    output:
+        predictions="<results>/audit/models.tsv",
+    params:
+        thresholds=thresholds(),
+        settings={"folding": fitting([])["folding"], **settings("audit", "specificity")},
+    log:
+        "<logs>/audit/models.log",
+    threads: 1
+    resources:
+        mem_mb=need(1000, recordings=0.5),
+        runtime=need(10),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/supplied_predictions.py"
+
+
+rule model_table:
+    localrule: True
+    input:
+        predictions="<results>/audit/work/predictions.parquet",
+        scores=score_files(AUDIT["models"]),
+        facts=expand("<results>/audit/work/supplied/{supplied}.json", supplied=AUDIT["models"]),
+        recordings="<results>/audit/recordings.tsv",
+        faults="<results>/audit/decoding_faults.tsv",
+        conditions="<results>/audit/conditions.tsv",
+        code=code("model_table.py"),
+    output:
+        models="<results>/audit/tables/models.tsv",
+    params:
+        thresholds=thresholds(),
+        settings=judged_by("audit"),
+        synthetic=is_synthetic("audit"),
+    log:
+        "<logs>/audit/tables/models.log",
+    threads: 1
+    resources:
+        mem_mb=need(1000, recordings=0.5),
+        runtime=need(10),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/model_table.py"

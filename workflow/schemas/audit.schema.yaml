@@ -99,6 +99,12 @@ properties:
     type: integer
     minimum: 0
     default: 65
+  replication:
+    description: >-
+      Also fit the fairness paper's grid, and give its tables and figures. The default is true for
+      Pitt, ADReSS and ADReSSo, and where the config gives `seeds`, `split_by`, `balance_seed` or a
+      balanced cohort, which only the grid uses.
+    type: boolean
   dataset_configs:
     description: The cohorts. `imbalanced` is everyone, and `matched` pairs speakers on `confounds`.
     type: array
@@ -230,7 +236,9 @@ properties:
     items: {type: [integer, string], minimum: 0, pattern: "^(latent|0|[1-9][0-9]*)$"}
     default: [latent, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]
   classifiers:
-    description: Any of `svm`, `rf`, `mlp` and `logistic`.
+    description: >-
+      Any of `svm`, `rf`, `mlp` and `logistic`. The default is the paper's first three with
+      `replication`, `audited` or `classifier_settings`, and otherwise `logistic` alone.
     type: array
     minItems: 1
     uniqueItems: true

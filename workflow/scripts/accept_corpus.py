@@ -20,7 +20,7 @@ with job(snakemake):
     write_table(pd.DataFrame(corpus["recordings"], dtype=object), snakemake.output.recordings)
     write_table(exclusions(problems), snakemake.output.excluded)
     plan = {
-        "shards": plan_shards(audio, snakemake.params.shards),
+        "shards": plan_shards(audio, **snakemake.params.settings),
         "sources": {name: entry["source"] for name, entry in audio.items()},
         "order": digest(list(audio)),
     }

@@ -1,7 +1,3 @@
-from pathlib import Path
-from pkgutil import resolve_name
-
-from voxaudit.workflow.job import job
-
 with job(snakemake):
-    resolve_name(snakemake.params.writer)(Path(snakemake.output[0]))
+    writers = {"pitt": pitt.write_corpus, "daic-woz": daic_woz.write_corpus}
+    writers[snakemake.wildcards.format](Path(snakemake.output[0]))

@@ -1,16 +1,17 @@
-from functools import partial
-from pkgutil import resolve_name
+plan = json.loads(Path(snakemake.input.shards).read_bytes())
+shard = plan["shards"][snakemake.wildcards.shard]
 
-from voxaudit.audio.prepare import write_store
-from voxaudit.audio.source import Source
-from voxaudit.tables import read_json, write_table
-from voxaudit.workflow.job import job
+# The shard's digest stands for its audio, wherever the corpus lies.
+with job(snakemake), memo(snakemake, ignoring=("shards", "plan"), also=shard["digest"]):
+    from voxaudit.audio.prepare import write_store
+    from voxaudit.audio.source import Source
+    from voxaudit.tables import write_table
 
-with job(snakemake):
-    plan = read_json(snakemake.input.shards)
-    recordings = plan["shards"][snakemake.wildcards.shard]["recordings"]
-    sources = {name: Source(**plan["sources"][name]) for name in recordings}
+    sources = {name: Source(**plan["sources"][name]) for name in shard["recordings"]}
     if change := snakemake.params.change:
-        change = partial(resolve_name(change["function"]), **change["arguments"])
-    index = write_store(sources, snakemake.params.cleaning, snakemake.output.store, change)
-    write_table(index, snakemake.output.recordings)
+        from voxaudit.audio.perturb import perturbation
+
+        change = perturbation(**change)
+    output = snakemake.output
+    write_table(write_store(sources, snakemake.params.cleaning, output.store, change), output.recordings)
+    Path(output.digest).write_text(f"{content_digest(output.store)} {content_digest(output.recordings)}\n")

@@ -1,43 +1,27 @@
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
-from voxaudit.errors import InputError
-from voxaudit.publish.archive import archive_members, write_archive
-from voxaudit.publish.control import public_results, withheld_summary
-from voxaudit.publish.results import result_files
-from voxaudit.report.results import read_studies
-from voxaudit.tables import read_json
-from voxaudit.workflow.job import job, log
-from voxaudit.workflow.sources import archived_files
-
 with job(snakemake):
-    given, params = snakemake.input, snakemake.params
-    sources = archived_files(Path(params.root))
-    if hidden := sorted(set(params.sources) - set(sources)):
-        raise InputError(
-            f"{hidden[0]}: this job cannot see it; bind {params.root} in the container."
-        )
-    models = {name: read_json(path) for name, path in params.models.items()}
-    corpora = dict(zip(params.studies, map(read_json, given.corpora), strict=True))
-    min_speakers = params.settings["publish"]["min_speakers"]
+    given, params, results = snakemake.input, snakemake.params, Path(snakemake.output.archive).parent
+    encoders, supplied = ({Path(p).stem: read_json(p) for p in paths} for paths in (given.encoders, given.supplied))
+    corpora = dict(zip(params.corpora, map(read_json, given.corpora), strict=True))
+    min_speakers = params.config["publish"]["min_speakers"]
     with TemporaryDirectory() as folder:
         files, withheld = public_results(
-            result_files([*given.targets, *given.other_aggregates], params.results),
-            read_studies(params.reported),
-            params.control,
-            models,
+            archived_results([*given.results, given.page, *given.users], results),
+            read_studies(params.studies, results, given.results, given.problems),
+            {place: people_files(place, results, given.people) for place in corpora},
+            params.corpora,
+            corpora,
+            encoders,
             Path(folder),
             min_speakers,
-            corpora,
         )
         members = archive_members(
-            params.settings,
-            sources,
+            params.config,
+            archived_files(project_root()),
             files,
             corpora=corpora,
-            models=models,
+            models=encoders,
             synthetic=params.synthetic,
-            supplied=dict(zip(params.supplied, map(read_json, given.supplied), strict=True)),
+            supplied=supplied,
             withheld=withheld,
         )
     write_archive(members, snakemake.output.archive)

@@ -1,11 +1,10 @@
-from voxaudit.user_models.scoring import score_shard
-from voxaudit.user_models.script import load_function
-from voxaudit.user_models.sources import function_of
-from voxaudit.workflow.job import job
+with job(snakemake), memo(snakemake, ignoring=("facts",)):
+    from voxaudit.user_models.scoring import score_shard
+    from voxaudit.user_models.script import load_function
+    from voxaudit.user_models.sources import function_of
 
-with job(snakemake):
     name, inputs = snakemake.wildcards.supplied, snakemake.input
-    files = inputs.store, snakemake.output.scores
+    files = inputs.audio[0], snakemake.output.scores
     if function := function_of(snakemake.params.source):
         score_shard(name, load_function(name, *function), *files)
     else:  # a function's own environment need not hold these

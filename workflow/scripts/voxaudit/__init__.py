@@ -4,11 +4,8 @@ This file declares the Python API, which docs/api.md describes. A name is import
 """
 # ruff: noqa: F401
 
-import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
-
-from voxaudit.moved import OldNames
 
 __version__ = "0.1.0"
 
@@ -64,6 +61,3 @@ else:
 
     def __dir__() -> list[str]:
         return [*globals(), *__all__]
-
-
-sys.meta_path.append(OldNames())

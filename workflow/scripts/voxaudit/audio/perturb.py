@@ -2,7 +2,8 @@
 
 import io
 import zlib
-from functools import cache
+from collections.abc import Callable, Mapping
+from functools import cache, partial
 
 import av
 import numpy as np
@@ -98,6 +99,17 @@ def room_response() -> np.ndarray:
     room = acoustics.ShoeBox(ROOM_METRES, SAMPLE_RATE, materials=walls, max_order=order)
     room.add_source(SPEAKER).add_microphone(MICROPHONE).compute_rir()
     return room.rir[0][0]
+
+
+def perturbation(kind: str, arguments: Mapping[str, float]) -> Callable[[np.ndarray], np.ndarray]:
+    changes: dict[str, Callable[..., np.ndarray]] = {
+        "noise": noise,
+        "telephone": telephone,
+        "codec": codec,
+        "reverberation": reverberation,
+        "level": level,
+    }
+    return partial(changes[kind], **arguments)
 
 
 def _like(original: np.ndarray, changed: np.ndarray, rate: int) -> np.ndarray:

@@ -112,6 +112,19 @@ def why_too_small(cohort: pd.DataFrame, name: str, split_by: str = "speaker") ->
     )
 
 
-def require_large_enough(cohort: pd.DataFrame, name: str, split_by: str = "speaker") -> None:
-    if reason := why_too_small(cohort, name, split_by):
-        raise InputError(f"{reason}.")
+def why_unfit(
+    recordings: pd.DataFrame,
+    cohort: pd.DataFrame,
+    name: str,
+    task: Task,
+    dataset_config: str,
+    split_by: str,
+) -> str | None:
+    """Why the grid cannot fit the task of this `name` on a cohort."""
+    reason = why_too_small(cohort, f"{name}/{dataset_config}", split_by)
+    if reason and dataset_config == "gender_balanced":
+        if task.label == "gender":
+            return "a cohort cannot be balanced for gender when gender is the label"
+        if recordings["gender"].isna().all():
+            return "the cohort gender_balanced needs a `gender` column; add one"
+    return reason

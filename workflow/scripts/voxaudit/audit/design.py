@@ -5,15 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from voxaudit.audit.classifiers.names import CLASSIFIERS
-from voxaudit.audit.mitigations.names import MITIGATIONS
+from voxaudit.audit.names import CLASSIFIERS, MITIGATIONS
 from voxaudit.corpora.formats import label_of
 from voxaudit.errors import InputError
 from voxaudit.features.description import describe
 from voxaudit.features.names import BASELINES, FUSION
 from voxaudit.naming import require_known
 
-CROSS_CONDITION_COHORT = "gender_balanced"
+CROSS_CONDITION_TASK, CROSS_CONDITION_COHORT = "depression_all", "gender_balanced"
 OFFICIAL = "official"
 MATCHED = "matched"
 
@@ -39,16 +38,13 @@ class Cell(NamedTuple):
     classifier: str
 
 
+CELL = ["feature", "layer", "classifier"]
 # The keys of the nested choice, whose cell differs from fold to fold.
 NESTED = Cell("nested", "all", "nested")
 
 
 # The `classifier` of a model that the user supplies. Its name is its `feature`.
 SUPPLIED = "supplied"
-
-
-def cell_key(cell: Cell) -> str:
-    return "/".join(cell)
 
 
 # The paper's layers 9 and 10 are most likely 8 and 9 here, so both readings are audited.
@@ -72,6 +68,16 @@ def tasks(corpus: Mapping[str, Any]) -> dict[str, Task]:
 def seeds(study: Mapping[str, Any]) -> list[int]:
     """An official split is the same for every seed, and must not count as several."""
     return study["seeds"][:1] if study["split_by"] == OFFICIAL else study["seeds"]
+
+
+def grid_cohorts(study: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """Each task and cohort of the paper's grid."""
+    return [
+        (task, cohort)
+        for task in tasks(study["corpus"])
+        for cohort in study["dataset_configs"]
+        if task != CROSS_CONDITION_TASK or cohort == CROSS_CONDITION_COHORT
+    ]
 
 
 def feature_names(study: Mapping[str, Any]) -> list[str]:
@@ -127,6 +133,11 @@ def named_audited_cells(study: Mapping[str, Any]) -> list[Cell]:
     return [Cell(c["feature"], str(c["layer"]), c["classifier"]) for c in study["audited"]]
 
 
+def headline_kind(study: Mapping[str, Any]) -> str:
+    """What the report's answers describe: a `named` cell, a `supplied` model, or the `nested`."""
+    return "named" if "audited" in study else "supplied" if study["models"] else "nested"
+
+
 def check_design(study: Mapping[str, Any]) -> None:
     """Refuse what the schema cannot: unknown names, and audited cells outside the grid."""
     require_known("audit.features", study["features"], feature_names(study))
@@ -147,7 +158,7 @@ def check_design(study: Mapping[str, Any]) -> None:
     for cell in named_audited_cells(study):
         if cell not in cells(study):
             raise InputError(
-                f"config: audit.audited: {cell_key(cell)} is not in the grid; "
+                f"config: audit.audited: {'/'.join(cell)} is not in the grid; "
                 "take its feature, layer and classifier from those that the config lists."
             )
 
@@ -164,10 +175,10 @@ def _check_encoders(study: Mapping[str, Any]) -> None:
 
 
 def perturbations(study: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
-    """Each change to the audio by its folder's name, as a `function` and its `arguments`."""
+    """Each change to the audio by its folder's name, as a `kind` and its `arguments`."""
     found = {}
     for kind in study["perturbations"]:
         levels = {f"noise_{snr:g}db": {"snr": snr} for snr in study["noise_snrs"]}
         for name, arguments in (levels if kind == "noise" else {kind: {}}).items():
-            found[name] = {"function": f"voxaudit.audio.perturb:{kind}", "arguments": arguments}
+            found[name] = {"kind": kind, "arguments": arguments}
     return found

@@ -1,16 +1,16 @@
-"""Fitting a classifier on training rows, and scoring other rows with it."""
+"""The rows that a classifier is fitted on, its scores for other rows, and many fits at once."""
 
-import importlib
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import numpy as np
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import MinMaxScaler
+from joblib import Parallel, delayed, parallel_config
+from sklearn.pipeline import Pipeline
 
-from voxaudit.audit.classifiers.names import CLASSIFIERS
+from voxaudit.progress import progress
 
+Item, Made = TypeVar("Item"), TypeVar("Made")
 # Each classifier's own.
 Settings = Mapping[str, Mapping[str, Any]]
 
@@ -35,20 +35,16 @@ class Training:
         return Training(*parts, weights, self.balanced)
 
 
-def fit_model(classifier: str, settings: Mapping[str, Any], training: Training) -> Pipeline:
-    scaler = MinMaxScaler().fit(training.features)
-    scaled = replace(training, features=scaler.transform(training.features))
-    entry = CLASSIFIERS[classifier]
-    model = make_pipeline(scaler, importlib.import_module(entry.module).fit(scaled, settings))
-    # The calibration tables and a saved model's threshold go by the entry.
-    if (gives := hasattr(model, "predict_proba")) != entry.gives_probabilities:
-        raise TypeError(f"the classifier `{classifier}`: set its `gives_probabilities` to {gives}.")
-    return model
-
-
 def scores_and_decisions(model: Pipeline, unseen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The probability of 1, or else the decision value; and the 0/1 prediction."""
     if hasattr(model, "predict_proba"):
         probabilities = model.predict_proba(unseen)
         return probabilities[:, 1], (probabilities[:, 1] > probabilities[:, 0]).astype(int)
     return model.decision_function(unseen), model.predict(unseen)
+
+
+def in_parallel(fit: Callable[[Item], Made], items: Sequence[Item], processes: int) -> list[Made]:
+    """Each fit has one thread, since OpenBLAS rounds differently on more."""
+    with parallel_config("loky", inner_max_num_threads=1):
+        made = Parallel(processes, return_as="generator")(map(delayed(fit), items))
+        return [result for _, result in zip(progress(items, "fits"), made, strict=True)]

@@ -9,9 +9,7 @@ from voxaudit.audit.cohorts import MIN_SPEAKERS_PER_CLASS, class_sizes
 from voxaudit.corpora.confounds import named_column
 from voxaudit.errors import InputError
 from voxaudit.stats.folds import Fold, speaker_folds
-from voxaudit.stats.performance import performance_table
 from voxaudit.tables.groups import as_groups
-from voxaudit.tables.results import stack
 from voxaudit.tables.users import column_name
 
 # A cohort that has this column is folded by it.
@@ -65,9 +63,3 @@ def require_trainable(cohort: pd.DataFrame) -> pd.DataFrame:
     if reason := why_untrainable(cohort):
         raise InputError(f"{KEY}: {reason}; add a site, or remove the key.")
     return cohort
-
-
-def site_table(headline_rows: pd.DataFrame) -> pd.DataFrame:
-    """Each site's rates. One model scored it, so its intervals are those of a plain test set."""
-    sites = headline_rows.drop(columns="fold", errors="ignore").groupby(LEFT_OUT)
-    return stack([({LEFT_OUT: site}, performance_table(rows)) for site, rows in sites])

@@ -1,39 +1,51 @@
 """What a feature gives away of a speaker."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from voxaudit.audio.pieces import piece_place
 from voxaudit.audit import fusion
-from voxaudit.audit.grid import training_data
+from voxaudit.audit.design import CELL
+from voxaudit.audit.inputs import training_data
 from voxaudit.corpora.traits import traits
 from voxaudit.features.names import FUSION
 from voxaudit.features.shards import join_shards
-from voxaudit.features.stacked import stack_layers, stacked_layers
+from voxaudit.features.stored import Key, stack_layers, stacked_layers
 from voxaudit.privacy.attacks import attack_table
+from voxaudit.progress import progress
+from voxaudit.tables.results import stack
 
 NO_PIECES = "needs the features of pieces of audio, which a feature table does not hold"
 
 
+def leakage_table(
+    cells: pd.DataFrame,
+    shards: Sequence[str],
+    fusions: Mapping[Key, pd.DataFrame],
+    cohort: pd.DataFrame,
+    recordings: pd.DataFrame,
+    label: str,
+) -> pd.DataFrame:
+    """Every attack on each of the cells' features. A shard's folder names its feature."""
+    parts = []
+    for keys in progress(cells[CELL[:2]].drop_duplicates().to_dict("records"), "attacks"):
+        own = [s for s in shards if Path(s).parent.name == keys["feature"].removesuffix(FUSION)]
+        pieces = piece_features(own, **keys, stored=fusions, cohort=cohort)
+        found = feature_leakage(pieces, recordings, label)
+        parts.append((keys, found if own else found.assign(skipped=NO_PIECES)))
+    return stack(parts)
+
+
 def piece_features(
-    shards: Mapping[str, list[str]] | Iterable[str],
+    own: Sequence[str],
     feature: str,
     layer: str,
-    stored: Mapping[tuple[str, str], pd.DataFrame],
+    stored: Mapping[Key, pd.DataFrame],
     cohort: pd.DataFrame,
 ) -> pd.DataFrame:
-    """A row for each piece. A fusion is learned from the cohort's whole recordings, in `stored`.
-
-    `shards` has each feature's files. In a plain list, a file's folder names its feature.
-    """
-    name = feature.removesuffix(FUSION)
-    own = (
-        shards.get(name, [])
-        if isinstance(shards, Mapping)
-        else [s for s in shards if Path(s).parent.name == name]
-    )
+    """A row for each piece. A fusion is learned from the cohort's whole recordings, in `stored`."""
     if not feature.endswith(FUSION):
         return join_shards(own, layer)
     layers = stacked_layers(stored[feature, layer])

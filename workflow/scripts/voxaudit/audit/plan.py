@@ -1,4 +1,4 @@
-"""Which of the configured cohorts can be fitted, and what to warn of before any long work."""
+"""Whom the audit tests, and what to refuse or warn of before any long work."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,57 +6,57 @@ from typing import Any
 import pandas as pd
 
 from voxaudit.audit import design
-from voxaudit.audit.cohorts import FULL_COHORT, class_sizes, members, why_too_small
-from voxaudit.audit.hold_out import require_trainable, with_sites
+from voxaudit.audit.cohorts import (
+    FULL_COHORT,
+    MIN_SPEAKERS_PER_CLASS,
+    class_sizes,
+    members,
+    why_too_small,
+    why_unfit,
+)
+from voxaudit.audit.hold_out import require_trainable, why_untrainable, with_sites
 from voxaudit.corpora.attributes import LACKED, ONE_GROUP, attribute_table
 from voxaudit.corpora.confounds import check_named
 from voxaudit.corpora.model import Problem
-from voxaudit.errors import InputError
+from voxaudit.errors import InputError, Skipped
 
 SMALL_CLASS = 15
 SMALL_SUBGROUP_CLASS = 10
 
 
-def plan_grid(
+def plan_audit(
     recordings: pd.DataFrame,
     cohorts: pd.DataFrame,
     study: Mapping[str, Any],
     lacking_layers: Mapping[str, list[str]],
-) -> tuple[dict[str, Any], list[Problem]]:
-    """`fitted`: task → its cohorts. `skipped`: task → cohort → why. And the warnings."""
+) -> tuple[str | None, list[Problem]]:
+    """Why the audit cannot run, if it cannot, and the warnings."""
     tasks = design.tasks(study["corpus"])
-    fitted: dict[str, list[str]] = {name: [] for name in tasks}
-    skipped: dict[str, dict[str, str]] = {name: {} for name in tasks}
-    warnings = []
-    for name, task in tasks.items():
-        for dataset_config in study["dataset_configs"]:
-            if name == "depression_all" and dataset_config != design.CROSS_CONDITION_COHORT:
-                continue
-            cohort = members(recordings, cohorts, dataset_config, task)
-            reason = why_too_small(cohort, f"{name}/{dataset_config}", study["split_by"])
-            if reason and dataset_config == "gender_balanced":
-                if task.label == "gender":
-                    reason = "a cohort cannot be balanced for gender when gender is the label"
-                elif recordings["gender"].isna().all():
-                    reason = "the cohort gender_balanced needs a `gender` column; add one"
-            if reason:
-                skipped[name][dataset_config] = reason
-                warnings.append(reason)
-                continue
-            fitted[name].append(dataset_config)
-            if (smaller := min(class_sizes(cohort))) < SMALL_CLASS:
-                warnings.append(
-                    f"small cohort: {name}/{dataset_config} has {smaller} speakers in its "
-                    "smaller class, so its rates will be rough"
-                )
-    main_task = next(iter(tasks.values()))
+    main, main_task = next(iter(tasks.items()))
+    tested, split_by = [(main, FULL_COHORT)], "speaker"
+    if study["replication"]:
+        tested, split_by = design.grid_cohorts(study), study["split_by"]
+    reasons, warnings = {}, []
+    for name, dataset_config in tested:
+        cohort = members(recordings, cohorts, dataset_config, tasks[name])
+        reason = why_unfit(recordings, cohort, name, tasks[name], dataset_config, split_by)
+        reasons[name, dataset_config] = reason
+        if reason:
+            warnings.append(reason)
+        elif (smaller := min(class_sizes(cohort))) < SMALL_CLASS:
+            warnings.append(
+                f"small cohort: {name}/{dataset_config} has {smaller} speakers in its "
+                "smaller class, so its rates will be rough"
+            )
+    own = [reason for (name, _), reason in reasons.items() if name == main]
+    refusal = own[0] if all(own) else None
     everyone = members(recordings, cohorts, FULL_COHORT, main_task)
     attributes, unusable = attribute_table(
         recordings, study["subgroups"], main_task.label, study["age_cutoff"]
     )
     check_named(recordings, study, main_task.label)
-    if any(fitted.values()):
-        sites = study.get("cross_validation", {}).get("hold_out")
+    if not refusal:
+        sites = study.get("hold_out")
         require_trainable(with_sites(everyone, recordings, sites, main_task.label))
     if "age_group" in recordings:
         warnings.append("the manifest's own `age_group` column is used, and `age_cutoff` is not")
@@ -78,7 +78,33 @@ def plan_grid(
     if unusable.get("site") in (LACKED, ONE_GROUP):
         del unusable["site"]
     problems += [Problem("note", "", "", f"no subgroups by {a}: {w}") for a, w in unusable.items()]
-    return {"fitted": fitted, "skipped": skipped}, problems
+    return refusal, problems
+
+
+def tested_members(
+    recordings: pd.DataFrame,
+    cohorts: pd.DataFrame,
+    name: str,
+    dataset_config: str,
+    study: Mapping[str, Any],
+) -> pd.DataFrame:
+    """Those whom cross-validation tests in the task of this `name`, with any site of theirs.
+
+    The audit can do without any task or cohort but the main task's full one.
+    """
+    tasks, sites = design.tasks(study["corpus"]), study.get("hold_out")
+    cohort = members(recordings, cohorts, dataset_config, tasks[name])
+    is_main = (name, dataset_config) == (next(iter(tasks)), FULL_COHORT)
+    if dataset_config == design.MATCHED:
+        if (pairs := min(class_sizes(cohort))) < max(MIN_SPEAKERS_PER_CLASS, study["folds"]):
+            raise Skipped(f"only {pairs} patients have a control who is like them.")
+    elif reason := why_too_small(cohort, f"{name}/{dataset_config}"):
+        raise (InputError if is_main else Skipped)(f"{reason}.")
+    cohort = with_sites(cohort, recordings, sites, tasks[name].label)
+    if not is_main and (reason := why_untrainable(cohort)):
+        whom = "matched" if dataset_config == design.MATCHED else "task's"
+        raise Skipped(f"among the {whom} speakers, {reason}.")
+    return require_trainable(cohort)
 
 
 def _thin(everyone: pd.DataFrame, attributes: pd.DataFrame) -> list[str]:

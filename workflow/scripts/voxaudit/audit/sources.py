@@ -64,9 +64,9 @@ def table_features(
     tables: Mapping[str, FeatureTable],
     name: str,
     corpus: Mapping[str, Any],
-    corpus_name: str,
-    main: Mapping[str, Any] | None,
-    shared: Table | None,
+    corpus_name: str = "main",
+    main: Mapping[str, Any] | None = None,
+    shared: Table | None = None,
 ) -> Table:
     """An external corpus has a `main` one, and needs no rows for what is `shared` with it."""
     table, files = tables[name], _files(corpus)

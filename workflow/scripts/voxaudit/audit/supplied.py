@@ -5,6 +5,8 @@ other speakers of the main corpus.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import pandas as pd
@@ -13,7 +15,7 @@ from voxaudit.audit.design import SUPPLIED, Cell
 from voxaudit.audit.hold_out import cohort_folds
 from voxaudit.corpora.confounds import Others
 from voxaudit.evaluation.evaluate import for_each_model
-from voxaudit.evaluation.headline import verdict_row
+from voxaudit.evaluation.verdict import verdict_row
 from voxaudit.stats.clinical import cohort_prevalence
 from voxaudit.stats.performance import performance_table
 from voxaudit.stats.predictions import Predictions
@@ -25,6 +27,21 @@ Table: TypeAlias = pd.DataFrame
 # `name`, `threshold` as the config gives it, the main corpus's `scores`, and its `facts`, as files.
 Model = Mapping[str, Any]
 FITTED = "fitted"
+
+
+def supplied_models(
+    thresholds: Mapping[str, Any], scores: Sequence[str], facts: Sequence[str]
+) -> list[Model]:
+    """`thresholds` is by name, in the order of `facts`. A file's folder names its model."""
+    return [
+        {
+            "name": name,
+            "threshold": threshold,
+            "scores": [path for path in scores if Path(path).parent.name == name],
+            "facts": file,
+        }
+        for (name, threshold), file in zip(thresholds.items(), facts, strict=True)
+    ]
 
 
 def read_scores(shards: Sequence[str]) -> pd.Series:
@@ -85,54 +102,32 @@ def model_rows(
     return rows.loc[everyone.index]
 
 
-def all_rows(
-    supplied_models: Sequence[Model],
-    everyone: Table,
-    folding: Mapping[str, int],
-    specificity: float,
-) -> Table:
-    return pd.concat(model_rows(m, everyone, folding, specificity) for m in supplied_models)
-
-
 def first_model(supplied_rows: Table) -> Table:
     first = supplied_rows["feature"] == supplied_rows["feature"].iloc[0]
     return supplied_rows[first].drop(columns="probability")
 
 
-def among(headline_rows: Table, cohort: Table) -> Table:
-    return headline_rows[headline_rows["recording"].isin(cohort["recording"])].assign(fit=0)
-
-
 def perturbed_rows(
-    supplied_models: Sequence[Model],
+    model: Model,
     everyone: Table,
     folding: Mapping[str, int],
     specificity: float,
-    perturbed_scores: Mapping[str, Sequence[str]],
+    heard: Mapping[str, Sequence[str]],
 ) -> Table:
-    rest = supplied_models[0], everyone, folding, specificity
-    return stack(
-        [
-            ({"perturbation": name}, first_model(model_rows(*rest, shards)))
-            for name, shards in perturbed_scores.items()
-        ]
-    )
+    """`heard` has the files of scores under each perturbation."""
+    rows = partial(model_rows, model, everyone, folding, specificity)
+    return stack([({"perturbation": n}, first_model(rows(files))) for n, files in heard.items()])
 
 
 def external_rows(
-    supplied_models: Sequence[Model],
-    everyone: Table,
-    specificity: float,
-    their_cohort: Table,
-    their_scores: Sequence[str],
+    model: Model, everyone: Table, specificity: float, theirs: Table, their_scores: Sequence[str]
 ) -> Table:
-    model, scores = supplied_models[0], read_scores(their_scores)
-    rows = judged(model, read_scores(model["scores"]), everyone, their_cohort, scores, specificity)
-    return first_model(rows)
+    main, scores = read_scores(model["scores"]), read_scores(their_scores)
+    return first_model(judged(model, main, everyone, theirs, scores, specificity))
 
 
 def model_table(
-    predictions: Table, adjusted_for: Table, others: Others, supplied_models: Sequence[Model]
+    predictions: Table, adjusted_for: Table, others: Others, models: Sequence[Model]
 ) -> Table:
     """Every evaluated model's AUC, UAR and verdict, and what each supplied one is."""
 
@@ -158,4 +153,4 @@ def model_table(
         return {"feature": model["name"], "classifier": SUPPLIED, **what, "threshold": threshold}
 
     table = for_each_model(summary, predictions, keys=[*Cell._fields, "headline"])
-    return table.merge(Table(map(described, supplied_models)), "left", ["feature", "classifier"])
+    return table.merge(Table(map(described, models)), "left", ["feature", "classifier"])

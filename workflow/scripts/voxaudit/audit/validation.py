@@ -1,83 +1,141 @@
-"""Repeated speaker-grouped cross-validation of a cell, so that everyone is tested."""
+"""Cross-validation, in repeated speaker-grouped folds or with one site left out at a time.
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+Each fold fits a named cell, or the one that did best in trials on that fold's training speakers.
+The trials also pick a cell with nobody held out, under the repeat and fold `EVERYONE`.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from itertools import combinations, product
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from voxaudit.audit.fitting import Training, fit_model, scores_and_decisions
-from voxaudit.audit.grid import classifier_inputs
-from voxaudit.audit.hold_out import LEFT_OUT
-from voxaudit.audit.predictions import CELL
-from voxaudit.audit.screening import fit_screener
-from voxaudit.evaluation.evaluate import for_each_model, with_attributes
+from voxaudit.audit.classifiers import fit_model
+from voxaudit.audit.design import CELL, Cell
+from voxaudit.audit.fitting import Settings, in_parallel, scores_and_decisions
+from voxaudit.audit.hold_out import LEFT_OUT, cohort_folds
+from voxaudit.audit.inputs import classifier_inputs
+from voxaudit.audit.procedure import Procedure, fit_procedure
+from voxaudit.audit.splits import mixed_folds
+from voxaudit.features.stored import Key
 from voxaudit.stats.folds import Fold, speaker_folds
+from voxaudit.stats.rates import uar
+from voxaudit.tables.columns import select
 
-__all__ = [
-    "cell_fit",
-    "cross_validate",
-    "first_cell",
-    "fold_predictions",
-    "for_each_cell",
-    "splits_of",
-    "with_attributes",
-]
+EVERYONE = -1
+# With this many folds, a fit without two of them serves both, which halves the cost.
+SHARING = range(5, 11)
+
+# One cell for every fold, or a table with each `repeat` and `fold`'s own.
+Chosen = Cell | pd.DataFrame
 
 
-def cross_validate(
-    features: pd.DataFrame,
+class Trial(NamedTuple):
+    """One inner fit, and the rows that it is tested on for each (repeat, fold) that it serves."""
+
+    train: np.ndarray
+    tests: dict[tuple[int, int], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Validation:
+    features: Mapping[Key, pd.DataFrame]
+    cohort: pd.DataFrame
+    classifiers: Settings
+    folding: Mapping[str, Any]  # `folds`, `repeats` and `seed`
+    specificity: float = 0.9
+    nested: bool = False  # whether each fit has class weights, and its score is the calibrated risk
+    processes: int = 1
+
+    def trial_scores(self) -> pd.DataFrame:
+        """Each cell's UAR in each inner test, with class weights."""
+        cells = [Cell(*key, name) for name in self.classifiers for key in self.features]
+        fits = in_parallel(self._try, [*product(cells, self._trials())], self.processes)
+        rows = [row for fit in fits for row in fit]
+        return pd.DataFrame(rows, columns=[*CELL, "repeat", "fold", "uar"])
+
+    def fold_fits(self, chosen: Chosen) -> list[tuple[Procedure, pd.DataFrame]]:
+        """Each fold's fit, with the rows to test it on."""
+        folds = cohort_folds(self.cohort, self.folding)
+        return in_parallel(partial(self._fit, chosen), folds, self.processes)
+
+    def predictions(self, chosen: Chosen) -> pd.DataFrame:
+        """The cohort's rows once for each repeat, each scored by a fit that had not seen them."""
+        parts = [fit.predict(self.features, rows) for fit, rows in self.fold_fits(chosen)]
+        return pd.concat(parts, ignore_index=True)
+
+    def _trials(self) -> Iterator[Trial]:
+        speakers, truth = self.cohort["speaker"].to_numpy(), self.cohort["truth"].to_numpy()
+        folds = speaker_folds(speakers, truth, **self.folding)
+        for fold in folds[: self.folding["folds"]]:
+            yield Trial(fold.train, {(EVERYONE, EVERYONE): fold.test})
+        if self.folding["folds"] in SHARING and LEFT_OUT not in self.cohort:
+            for a, b in combinations(folds, 2):
+                if a.repeat == b.repeat:
+                    yield Trial(np.intersect1d(a.train, b.train), {a[:2]: b.test, b[:2]: a.test})
+            return
+        for fold in cohort_folds(self.cohort, self.folding):
+            for train, test in mixed_folds(speakers[fold.train], truth[fold.train]):
+                yield Trial(fold.train[train], {fold[:2]: fold.train[test]})
+
+    def _try(self, fit: tuple[Cell, Trial]) -> list[tuple]:
+        (cell, trial), rows = fit, self.cohort
+        unseen = pd.concat({key: rows.iloc[at] for key, at in trial.tests.items()})
+        data, values = classifier_inputs(self.features[cell[:2]], rows.iloc[trial.train], unseen)
+        settings = self.classifiers[cell.classifier]
+        model = fit_model(cell.classifier, settings, replace(data, balanced=True))
+        unseen["predicted"] = scores_and_decisions(model, values)[1]
+        return [
+            (*cell, *key, uar(*tested[["truth", "predicted"]].to_numpy().T))
+            for key, tested in unseen.groupby(level=[0, 1])
+        ]
+
+    def _fit(self, chosen: Chosen, fold: Fold) -> tuple[Procedure, pd.DataFrame]:
+        cell, training = chosen_cell(chosen, fold.repeat, fold.fold), self.cohort.iloc[fold.train]
+        settings = self.classifiers, self.specificity, self.nested
+        return (
+            fit_procedure(cell, self.features, training, *settings),
+            self.cohort.iloc[fold.test].assign(repeat=fold.repeat, fold=fold.fold),
+        )
+
+
+def best_cells(trial_scores: pd.DataFrame, classifiers: Sequence[str]) -> pd.DataFrame:
+    """The cell with the best mean UAR, for each repeat and fold.
+
+    A tie goes to the earlier of the `classifiers`, and then to the earlier rows.
+    """
+    ordered = pd.concat(select(trial_scores, classifier=name) for name in classifiers)
+    means = ordered.groupby(["repeat", "fold", *CELL], sort=False)["uar"].mean().round(9)
+    return means[means.groupby(["repeat", "fold"]).idxmax()].reset_index()
+
+
+def chosen_cell(chosen: Chosen, repeat: int, fold: int) -> Cell:
+    if isinstance(chosen, Cell):
+        return chosen
+    return Cell(*select(chosen, repeat=repeat, fold=fold)[CELL].iloc[0])
+
+
+def choice_table(predictions: pd.DataFrame, chosen: Chosen) -> pd.DataFrame:
+    """How many folds chose each cell, and which one is `picked` on everyone."""
+    counts = predictions.drop_duplicates(["repeat", "fold"]).value_counts(CELL)
+    picked = chosen_cell(chosen, EVERYONE, EVERYONE)
+    rows = {picked: 0} | counts.to_dict()
+    table = [(*cell, count, cell == picked) for cell, count in rows.items()]
+    return pd.DataFrame(table, columns=[*CELL, "folds", "picked"])
+
+
+def final_procedure(
+    choices: pd.DataFrame,
+    features: Mapping[Key, pd.DataFrame],
     cohort: pd.DataFrame,
-    classifier: str,
-    settings: Mapping[str, Any],
-    design: Mapping[str, int],
-) -> pd.DataFrame:
-    """The cohort's rows once for each repeat. Scaling and tuning are redone in every fold."""
-    folds = speaker_folds(cohort["speaker"], cohort["truth"], **design)
-    return pd.concat(
-        fold_predictions(features, cohort, fold, classifier, settings) for fold in folds
-    )
-
-
-def fold_predictions(
-    features: pd.DataFrame,
-    cohort: pd.DataFrame,
-    fold: Fold,
-    classifier: str,
-    settings: Mapping[str, Any],
-) -> pd.DataFrame:
-    tested = cohort.iloc[fold.test]
-    data, values = classifier_inputs(features, cohort.iloc[fold.train], tested)
-    score, predicted = scores_and_decisions(cell_fit(cohort, classifier, settings)(data), values)
-    return tested.assign(score=score, predicted=predicted, repeat=fold.repeat, fold=fold.fold)
-
-
-def cell_fit(
-    cohort: pd.DataFrame, classifier: str, settings: Mapping[str, Any]
-) -> Callable[[Training], Any]:
-    """As in the grid. Where sites are left out, the scores are put on one scale for pooling."""
-    if LEFT_OUT in cohort:
-        return partial(fit_screener, classifier, settings, ratio=True, balanced=False)
-    return partial(fit_model, classifier, settings)
-
-
-def splits_of(predictions: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
-    """The training rows and the test rows of each fit behind one cell's predictions."""
-    for _, repeat in predictions.groupby("repeat"):
-        for _, tested in repeat.groupby("fold"):
-            yield repeat[~repeat["speaker"].isin(tested["speaker"])], tested
-
-
-def first_cell(table: pd.DataFrame) -> pd.DataFrame:
-    """The rows of the first audited cell, on which the report's answers rest."""
-    return table[(table[CELL] == table[CELL].iloc[0]).all(axis=1)]
-
-
-def for_each_cell(
-    statistic: Callable[[pd.DataFrame], pd.DataFrame],
-    predictions: pd.DataFrame,
-    attributes: pd.DataFrame | None = None,
-    keys: Sequence[str] = CELL,
-) -> pd.DataFrame:
-    """A statistic of each cell's predictions, joined with the `attributes`, after its keys."""
-    return for_each_model(statistic, predictions, attributes, keys)
+    classifiers: Settings,
+    specificity: float,
+    nested: bool,
+) -> Procedure:
+    """The cell that a `choice_table` picks, with nobody held out: for other corpora, and to keep."""
+    cell = Cell(*choices.loc[choices["picked"], CELL].iloc[0])
+    training = cohort.drop(columns=LEFT_OUT, errors="ignore")
+    return fit_procedure(cell, features, training, classifiers, specificity, nested)

@@ -228,5 +228,5 @@ def check_named(recordings: pd.DataFrame, study: Mapping, label: str) -> None:
     confounds, symptoms = study.get("confounds"), study.get("symptoms", [])
     check_symptoms(recordings, symptoms, confounds, "config: symptoms")
     confound_values(recordings, confounds, label, symptoms=symptoms)
-    if "severity" in study:
+    if study.get("severity"):
         named_column(recordings, study["severity"], label, "config: severity")

@@ -17,10 +17,6 @@ UNKNOWN = "not given"
 MOST_TASKS = 5
 
 
-def side(corpus: Side, form: str, same_ids: bool | None = None, **decoded: pd.DataFrame) -> Side:
-    return {**corpus, "format": form, "same_ids": same_ids, **decoded}
-
-
 def difference_table(main: Side, theirs: Side) -> pd.DataFrame:
     rows = [*_overlaps(main, theirs), _tasks(main, theirs)]
     if "profile" in main:

@@ -25,17 +25,3 @@ def files_under(folder: Path, suffixes: Collection[str]) -> list[Path]:
 def manifest_audio(manifest: Path, cell: str) -> Path:
     """A manifest's path, which starts at the manifest and may have Windows separators."""
     return manifest.parent / cell.replace("\\", "/")
-
-
-def corpus_files(corpus: Mapping[str, Any]) -> list[Path]:
-    """Every file that reading the corpus may open. Faults are left for the reader to name."""
-    from voxaudit.corpora.listing import list_recordings  # which builds on this module
-
-    files = []
-    if corpus["format"] == "manifest":
-        with suppress(InputError):
-            files = [file for found in list_recordings(corpus).files for file in found]
-        return files if (table := Path(corpus["path"])).is_dir() else [table, *files]
-    for path in (Path(corpus[key]) for key in PATH_KEYS if key in corpus):
-        files += files_under(path, CORPUS_SUFFIXES) if path.is_dir() else [path]
-    return files

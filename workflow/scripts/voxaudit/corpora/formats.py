@@ -1,7 +1,4 @@
-"""The table of corpus formats. Each module has `read(settings) -> Corpus`.
-
-`settings` holds the keys of the study's config that a reader may use, `corpus` among them.
-"""
+"""The table of corpus formats. The Snakefile imports it, so their readers are in `inspection`."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -11,7 +8,6 @@ from voxaudit.naming import require_known
 
 
 class Format(NamedTuple):
-    module: str
     label: str | None  # its main 0/1 column; None where the config names that
     required: tuple[str, ...] = ("path",)  # keys of `corpus`
     optional: tuple[str, ...] = ()
@@ -30,9 +26,9 @@ COLUMNS = (
 )
 PITT, PICTURE = "DementiaBank's Pitt corpus", "picture description"
 FORMATS = {
-    "manifest": Format("voxaudit.corpora.manifest", None, ("path", "label"), MANIFEST_KEYS),
+    "manifest": Format(
+        None, ("path", "label"), MANIFEST_KEYS),
     "pitt": Format(
-        "voxaudit.corpora.pitt",
         "ci",
         required=("transcripts", "media", "metadata"),
         optional=("cohort_lists",),
@@ -42,14 +38,12 @@ FORMATS = {
         denoised=True,
     ),
     "daic-woz": Format(
-        "voxaudit.corpora.daic_woz",
         "depression",
         studies=("nusd",),
         origin="DAIC-WOZ",
         task="interview",
     ),
     "adress": Format(
-        "voxaudit.corpora.adress",
         "ad",
         optional=("test_labels",),
         official_split=True,
@@ -57,7 +51,6 @@ FORMATS = {
         task=PICTURE,
     ),
     "adresso": Format(
-        "voxaudit.corpora.adresso",
         "ad",
         optional=("test_labels",),
         official_split=True,
@@ -76,7 +69,7 @@ def check_corpus(study: str, corpus: Mapping[str, Any], external: str = "") -> N
     name, key = corpus["format"], f"{study}.external.{external}" if external else f"{study}.corpus"
     allowed = [n for n in FORMATS if external or study in FORMATS[n].studies]
     require_known(f"{key}.format", [name], allowed)
-    _, _, required, optional, *_ = FORMATS[name]
+    _, required, optional, *_ = FORMATS[name]
     if missing := [part for part in required if part not in corpus]:
         raise InputError(f"config: {key}: the format {name} needs `{missing[0]}`; add it.")
     if "same_ids" in corpus and not external:

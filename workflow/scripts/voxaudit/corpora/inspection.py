@@ -1,7 +1,6 @@
 """Reading a corpus of any format and looking at its audio, to find every problem at once."""
 
 import hashlib
-import importlib
 import zipfile
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -16,12 +15,22 @@ from voxaudit.audio.intervals import sample_ranges
 from voxaudit.audio.source import BadAudio, Source
 from voxaudit.audio.stream import read_stream
 from voxaudit.corpora.feature_tables import row_problems
+from voxaudit.corpora import adress, adresso, daic_woz, manifest, pitt
 from voxaudit.corpora.formats import FORMATS
 from voxaudit.corpora.model import Corpus, Problem
 from voxaudit.digests import content_digest, member_digest
 from voxaudit.errors import InputError
 
 PAST_THE_END_SECONDS = 0.1
+
+# Each gets the keys of the study's config that a reader may use, `corpus` among them.
+READERS = {
+    "manifest": manifest.read,
+    "pitt": pitt.read,
+    "daic-woz": daic_woz.read,
+    "adress": adress.read,
+    "adresso": adresso.read,
+}
 
 
 @dataclass
@@ -39,8 +48,7 @@ def read_corpus(settings: Mapping[str, Any], threads: int = 1) -> tuple[Corpus, 
     Bad input never raises: it ends up in the corpus's problems.
     """
     try:
-        reader = importlib.import_module(FORMATS[settings["corpus"]["format"]].module)
-        corpus = reader.read(settings)
+        corpus = READERS[settings["corpus"]["format"]](settings)
     except InputError as error:
         empty = pd.DataFrame(columns=["recording", "speaker", "gender", "age"])
         corpus = Corpus(empty, {}, [Problem("error", "", "", str(error))])

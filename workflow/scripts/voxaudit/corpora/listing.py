@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from voxaudit.corpora.files import AUDIO_SUFFIXES, files_under, manifest_audio
+from voxaudit.corpora.files import AUDIO_SUFFIXES, CORPUS_SUFFIXES, PATH_KEYS, files_under, manifest_audio
 from voxaudit.corpora.model import Problem
 from voxaudit.corpora.values import held, matches
 from voxaudit.errors import InputError
@@ -196,3 +196,15 @@ def _names(paths: pd.Series) -> pd.Series:
 
 def _composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
+
+
+def corpus_files(corpus: Mapping[str, Any]) -> list[Path]:
+    """Every file that reading the corpus may open. Faults are left for the reader to name."""
+    files = []
+    if corpus["format"] == "manifest":
+        with suppress(InputError):
+            files = [file for found in list_recordings(corpus).files for file in found]
+        return files if (table := Path(corpus["path"])).is_dir() else [table, *files]
+    for path in (Path(corpus[key]) for key in PATH_KEYS if key in corpus):
+        files += files_under(path, CORPUS_SUFFIXES) if path.is_dir() else [path]
+    return files

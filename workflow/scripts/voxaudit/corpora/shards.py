@@ -10,14 +10,14 @@ from voxaudit.tables import read_json
 
 
 def plan_shards(entries: Mapping[str, Mapping[str, Any]], shards: int) -> dict[str, dict[str, Any]]:
-    """For each shard in use: its recordings, their length, and a digest of their audio.
+    """For each shard: its recordings, their length, and a digest of their audio. It may be empty.
 
     A recording's shard follows from its ID alone, and the digest from nothing but content and
     intervals. So a new label or a moved corpus redoes nothing, and a new recording one shard.
     """
-    members: dict[str, list[str]] = {}
+    members: dict[str, list[str]] = {str(shard): [] for shard in range(shards)}
     for recording in sorted(entries):
-        members.setdefault(str(zlib.crc32(recording.encode()) % shards), []).append(recording)
+        members[str(zlib.crc32(recording.encode()) % shards)].append(recording)
 
     def content(recording: str) -> list[Any]:
         source = entries[recording]["source"]
@@ -27,10 +27,10 @@ def plan_shards(entries: Mapping[str, Mapping[str, Any]], shards: int) -> dict[s
         shard: {
             "recordings": names,
             "seconds": sum(entries[name]["seconds"] for name in names),
-            "longest": max(entries[name]["seconds"] for name in names),
+            "longest": max((entries[name]["seconds"] for name in names), default=0),
             "digest": digest([content(name) for name in names]),
         }
-        for shard, names in sorted(members.items())
+        for shard, names in members.items()
     }
 
 

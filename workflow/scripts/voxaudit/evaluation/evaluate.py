@@ -6,11 +6,12 @@ from functools import partial
 import pandas as pd
 
 from voxaudit.errors import InputError, Skipped
+from voxaudit.stats import clinical
 from voxaudit.stats.calibration import calibration_curves, calibration_table
 from voxaudit.stats.diagnosis import diagnosis_table
 from voxaudit.stats.gaps import gap_table
 from voxaudit.stats.performance import performance_table
-from voxaudit.stats.severity import adjusted_gap_table
+from voxaudit.stats.severity import adjusted_gap_table, severity_table
 from voxaudit.stats.subgroups import delta_table, group_table
 from voxaudit.tables.columns import (
     MODEL_FLAGS,
@@ -21,11 +22,13 @@ from voxaudit.tables.columns import (
     of_model,
     own_columns,
 )
-from voxaudit.tables.results import stack
+from voxaudit.tables.results import Result, stack
 
 NO_ATTRIBUTES = "the corpus has none of the attributes that `subgroups` names."
 NO_PROBABILITIES = "no audited classifier gives probabilities."
 NO_SEVERITY = "the config names no `severity`."
+NO_SCORES = "the predictions have no scores."
+NO_RISKS = "the scores are no risks, and no speakers are set aside on whom to calibrate them."
 BY_GROUP = (
     *("gaps", "gaps_by_severity", "diagnosis", "subgroups", "delta"),
     *("calibration", "calibration_curves"),
@@ -38,7 +41,7 @@ def evaluate(
     primary: Mapping[str, str] | None,
     by: Sequence[str] | None = None,
     severity: pd.Series | None = None,
-) -> dict[str, pd.DataFrame | Skipped]:
+) -> dict[str, Result]:
     """Each table by name, with every model's rows after its keys.
 
     `predictions` has the columns of `tables.columns`. `attributes` is indexed by recording, and
@@ -54,14 +57,14 @@ def evaluate(
     if attributes.empty:
         return {"overall": overall, **dict.fromkeys(BY_GROUP, Skipped(NO_ATTRIBUTES))}
 
-    def by_group(statistic: Callable, rows: pd.DataFrame) -> pd.DataFrame | Skipped:
+    def by_group(statistic: Callable, rows: pd.DataFrame) -> Result:
         if rows.empty:
             return Skipped(NO_PROBABILITIES)
         return for_each_model(partial(statistic, by=by or list(attributes)), rows, attributes)
 
     contrast = (primary["attribute"], primary["metric"]) if primary else None
     gaps = by_group(partial(gap_table, primary=contrast), predictions)
-    adjusted: pd.DataFrame | Skipped = Skipped(NO_SEVERITY)
+    adjusted: Result = Skipped(NO_SEVERITY)
     if severity is not None:
         adjusted = by_group(partial(_adjusted_gaps, severity=severity), predictions)
 
@@ -83,6 +86,27 @@ def evaluate(
         if isinstance(table, pd.DataFrame):
             table["headline"] = table.index.isin(of_model(table, headline.iloc[0]).index)
     return {"overall": overall, **tables}
+
+
+def clinical_tables(
+    headline: pd.DataFrame,
+    severities: pd.Series | None,
+    prevalence: float | None,
+    specificity: float | None,
+) -> dict[str, Result]:
+    """What a clinician asks of the headline."""
+    has_risks, no_risks = "risk" in headline, Skipped(NO_RISKS)
+    severity: Result = Skipped(NO_SEVERITY)
+    if severities is not None:
+        severity = severity_table(headline, severities.reindex(headline["recording"]))
+    return {
+        "confusion": for_each_model(clinical.confusion_table, headline),
+        "clinical": clinical.clinical_table(headline, prevalence, specificity),
+        "severity": severity,
+        "roc": clinical.roc_table(headline) if "score" in headline else Skipped(NO_SCORES),
+        "reliability": clinical.reliability_table(headline) if has_risks else no_risks,
+        "decision_curve": clinical.decision_table(headline, prevalence) if has_risks else no_risks,
+    }
 
 
 def with_probabilities(predictions: pd.DataFrame) -> pd.DataFrame:

@@ -8,11 +8,15 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from voxaudit import catalogue
+from voxaudit.report import catalogue
+from voxaudit.evaluation.covariates import corpus_tables
+from voxaudit.evaluation.evaluate import clinical_tables
+from voxaudit.evaluation.verdict import verdict_tables
+from voxaudit.tables.columns import headline_rows
 from voxaudit.corpora import flow
 from voxaudit.errors import InputError, Skipped
 from voxaudit.evaluation import command, output, parsing, sources
-from voxaudit.evaluation.settings import LABEL, Settings, as_run, verdict_ingredients
+from voxaudit.evaluation.settings import LABEL, Settings, as_run, covariates_of
 from voxaudit.report.answers import Answer, table
 from voxaudit.report.output import write_layout
 from voxaudit.report.page import QUESTIONS, render_page
@@ -21,11 +25,9 @@ from voxaudit.report.style import write_drawing
 from voxaudit.stats.calibration import has_probabilities, probabilities, scale_remarks
 from voxaudit.stats.performance import one_class_folds
 from voxaudit.tables.people import some
-from voxaudit.tables.results import store
+from voxaudit.tables.results import Result, store
 from voxaudit.tables.users import column_name
-from voxaudit.workflow.calls import File, call, files_of, make, plan
 
-ENTRIES = [entry for entry in catalogue.ENTRIES if catalogue.TABLE in entry.studies]
 MAX_SHOWN = 10
 
 
@@ -64,21 +66,21 @@ def evaluate_predictions(
     asked = Settings(by, adjust, symptoms, severity, prevalence, primary)
     source, grouped, chosen = as_run(source, asked)
     rows = _predictions(source)
-    given = verdict_ingredients(source, rows["truth"], chosen)
+    known = covariates_of(source, rows, chosen)
     by = parsing.default_groups(source) if chosen.by is None else chosen.by
-    found = command.evaluate_by(grouped, rows, by, chosen.primary, given["severities"])
-    # Each speaker's rows of the first repeat that tests them.
-    repeats = rows.get("repeat", pd.Series("", rows.index))
-    once = rows[repeats == repeats.groupby(rows["speaker"]).transform("first")]
-    groups = parsing.attributes(grouped, by).rename(columns=column_name)
-    suspects = pd.concat([given["confound_values"], groups], axis=1).loc[once.index]
-    given |= {"predictions": rows, "labelled": once, "specificity": None}
-    given["suspects"] = suspects.loc[:, ~suspects.columns.duplicated()]
+    found = command.evaluate_by(grouped, rows, by, chosen.primary, known.severities)
+    groups, once = parsing.attributes(grouped, by).rename(columns=column_name), known.labelled
+    suspects = pd.concat([known.confounds, groups], axis=1).loc[once.index]
     counts = {"found": len(once), flow.ANALYSED: len(once), "speakers": rows["speaker"].nunique()}
+    headline = headline_rows(rows)
     made = {
         **found,
+        **verdict_tables(headline, known),
+        **clinical_tables(headline, known.severities, chosen.prevalence, None),
+        **corpus_tables(known, suspects.loc[:, ~suspects.columns.duplicated()]),
         "flow": pd.DataFrame({"stage": [*counts], "reason": None, "n": counts.values()}),
     }
+    words = {"label": LABEL, "prevalence": chosen.prevalence, "severity_name": chosen.severity}
     remarks = [*source.notes, *dict.fromkeys(doubt.cause for doubt in source.doubts)]
     if "risk_prevalence" not in rows:
         remarks += scale_remarks(rows)
@@ -88,7 +90,7 @@ def evaluate_predictions(
         )
 
     with output.writing_into(out, [source.path], "evaluate") as folder:
-        files = _write_catalogue(folder / catalogue.TABLE, made, given, source.synthetic)
+        files = _write_all(folder / catalogue.TABLE, made, words, source.synthetic)
         settings = {
             "cross_validated": "fold" in rows,
             "one_class_folds": one_class_folds(rows),
@@ -128,42 +130,14 @@ def _predictions(source: sources.Source) -> pd.DataFrame:
     )
 
 
-def _write_catalogue(
-    folder: Path,
-    made: Mapping[str, pd.DataFrame | Skipped],
-    given: Mapping[str, Any],
-    synthetic: bool,
+def _write_all(
+    folder: Path, made: Mapping[str, Result], words: Mapping[str, Any], synthetic: bool
 ) -> list[Path]:
-    """What the workflow's rules do for a study, in this process."""
-    paths = {entry: [folder / file for file in catalogue.files(entry)] for entry in ENTRIES}
-    by_path = {File(paths[e][0]): e for e in ENTRIES if isinstance(e, catalogue.Table)}
-    stored = {t.name: call("tables.results:read_result", path=p) for p, t in by_path.items()}
-
-    def planned(function: str, takes: Sequence[str], **words: str) -> Any:
-        return plan(function, {**stored, **given, **words}, ["evaluation.ingredients"], takes)
-
-    def write(each: catalogue.Table) -> None:
-        """After any table that it is made from."""
-        try:
-            result = made.get(each.name)
-            if result is None:
-                recipe = planned(each.function, each.takes)
-                for path in files_of(recipe):
-                    if not Path(path).exists():
-                        write(by_path[File(path)])
-                result = make(recipe)
-        except Skipped as reason:
-            result = reason
-        store(result, paths[each][0], synthetic=synthetic)
-
-    for path, each in by_path.items():
-        if not Path(path).exists():
-            write(each)
-    for entry, files in paths.items():
-        function, takes, words = catalogue.drawing(entry)
-        if isinstance(entry, catalogue.Figure):
-            write_drawing(partial(make, planned(function, takes)), files, synthetic=synthetic)
-        elif isinstance(entry, catalogue.Table) and entry.section:
-            layout = partial(make, planned(function, takes, **words))
-            write_layout(layout, catalogue.title(entry), files[1:], synthetic=synthetic, quiet=True)
-    return [file for files in paths.values() for file in files]
+    """The tables, and all that the report draws from them."""
+    tables = {name: folder / "tables" / f"{name}.tsv" for name in made}
+    for name, path in tables.items():
+        store(made[name], path, synthetic=synthetic)
+    entries = [entry for entry in catalogue.ENTRIES if catalogue.TABLE in entry.studies]
+    for entry in entries:
+        entry.write(partial(entry.make, tables, words), folder, synthetic, quiet=True)
+    return [*tables.values(), *(folder / file for entry in entries for file in entry.files())]

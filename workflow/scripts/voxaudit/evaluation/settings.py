@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any
 
 import pandas as pd
 
@@ -10,6 +9,7 @@ from voxaudit.corpora import confounds
 from voxaudit.corpora.attributes import attribute_table
 from voxaudit.corpora.recordings import read_recordings
 from voxaudit.evaluation import parsing
+from voxaudit.evaluation.covariates import Covariates
 from voxaudit.evaluation.sources import Source
 from voxaudit.tables import read_json
 from voxaudit.tables.results import read_result
@@ -69,8 +69,8 @@ def _without(names: Sequence[str], others: Sequence[str] | None) -> list[str]:
     return [name for name in names if column_name(name) not in map(column_name, others or [])]
 
 
-def verdict_ingredients(source: Source, truth: pd.Series, settings: Settings) -> dict[str, Any]:
-    """What the workflow's `evaluation.ingredients` give, with each row for a recording."""
+def covariates_of(source: Source, rows: pd.DataFrame, settings: Settings) -> Covariates:
+    """Each of the table's `rows` stands for a recording. The command finds the subgroups itself."""
     people, place, severity = parsing.people(source), source.place, settings.severity
     symptoms, cutoff = list(settings.symptoms or []), settings.age_cutoff or parsing.AGE_CUTOFF
     confounds.check_symptoms(people, symptoms, settings.adjust, f"{place}: --symptom")
@@ -80,17 +80,13 @@ def verdict_ingredients(source: Source, truth: pd.Series, settings: Settings) ->
     if severity:
         severities = confounds.named_column(people, severity, LABEL, f"{place}: --severity")
     named = [*symptoms, *filter(None, [severity])]
-    return {
-        "label": LABEL,
-        "listed": people,
-        "confound_values": values,
-        "symptoms": symptoms,
-        "others": confounds.other_values(people, truth, list(values), LABEL, named),
-        "conditions": _conditions(source),
-        "severities": severities,
-        "severity_name": severity,
-        "prevalence": settings.prevalence,
-    }
+    others = confounds.other_values(people, rows["truth"], list(values), LABEL, named)
+    # Each speaker's rows of the first repeat that tests them.
+    repeats = rows.get("repeat", pd.Series("", rows.index))
+    once = rows[repeats == repeats.groupby(rows["speaker"]).transform("first")]
+    return Covariates(
+        LABEL, people, once, people[[]], values, symptoms, others, severities, _conditions(source)
+    )
 
 
 def _conditions(source: Source) -> pd.DataFrame | None:

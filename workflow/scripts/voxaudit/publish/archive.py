@@ -13,11 +13,10 @@ import yaml
 from voxaudit.publish.disclosure import private_names, require_anonymous
 from voxaudit.publish.pins import REQUIREMENTS, environment_files, python_series
 from voxaudit.publish.provenance import brought, pinned_versions, provenance
-from voxaudit.publish.results import PUBLISHED
 from voxaudit.publish.settings import PLACEHOLDER, public_config, public_profile
 from voxaudit.user_models.sources import function_of
 from voxaudit.workflow.config import section
-from voxaudit.workflow.sources import CONFIG, SLURM_PROFILE
+from voxaudit.workflow.sources import CONFIG, PUBLISHED, SLURM_PROFILE
 
 README = Path(__file__).with_name("README.md.jinja")
 CHECKSUMS = "SHA256SUMS"

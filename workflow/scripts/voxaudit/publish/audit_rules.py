@@ -8,11 +8,10 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from voxaudit.audit import performance
+from voxaudit.audit.paper import performance
 from voxaudit.audit.cohorts import members
 from voxaudit.audit.design import MATCHED, Task
 from voxaudit.audit.paper.composition import COUNTED, described
-from voxaudit.corpora.recordings import labels
 from voxaudit.publish.curves import wide_bins
 from voxaudit.publish.ledger import Ledger
 from voxaudit.publish.people import CLASSES, SITE, People, classes_of
@@ -38,14 +37,11 @@ def audit_rules(
     cohorts: Table,
     attributes: Table,
     confound_values: Table,
-    grid_predictions: Table,
-    cross_condition: Mapping[str, str],
+    grid_predictions: Table | None,
     task: str,
     label: str,
     pitt: bool,
 ) -> Rules:
-    crossed = {name: labels(recordings, other) for name, other in cross_condition.items()}
-    splits = Splits(people, grid_predictions, crossed, task)
     drawn = {
         name: members(recordings, cohorts, name, Task(label))
         for name in {*cohorts["dataset_config"], MATCHED}  # it can find no pair
@@ -61,7 +57,7 @@ def audit_rules(
         "nested": partial(_nested, people),
         "retest": partial(_retest, people),
     }
-    return {
+    rules: Rules = {
         **shared,
         **only_if(people.is_testable, of_the_model),
         **dict.fromkeys(["choices", "fusion_weights"], unchanged),
@@ -69,6 +65,12 @@ def audit_rules(
             _composition, people, drawn, *described(recordings, attributes, pitt)
         ),
         "balance": partial(_balance, people, drawn, confound_values),
+    }
+    if grid_predictions is None:
+        return rules
+    splits = Splits(people, grid_predictions, performance.crossed_labels(recordings, pitt), task)
+    return {
+        **rules,
         **dict.fromkeys([*scores, "selection"], splits.scores),
         **dict.fromkeys(["grid_subgroups", "table4_subgroups", "table6_subgroups"], splits.groups),
     }

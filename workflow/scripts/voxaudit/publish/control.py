@@ -1,7 +1,7 @@
 """The archive's copy of the results: tables with no small group, and all else drawn from those."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -10,42 +10,99 @@ from typing import Any
 
 import pandas as pd
 
-from voxaudit import catalogue
 from voxaudit.corpora.feature_tables import LABEL_WARNING
 from voxaudit.errors import Skipped
-from voxaudit.publish.people import share_people
-from voxaudit.publish.results import PUBLISHED
+from voxaudit.evaluation.covariates import read_covariates, suspects
+from voxaudit.publish.audit_rules import audit_rules
+from voxaudit.publish.people import people_of, share_people
 from voxaudit.publish.study_copy import ALL, Copy, control_table, lay_out, redraw
-from voxaudit.publish.withholding import Rules, unchanged, without_groups
-from voxaudit.report.folders import figures_in
+from voxaudit.publish.withholding import Rules, nusd_rules, shared_rules, unchanged, without_groups
+from voxaudit.report import catalogue
 from voxaudit.report.page import render_page
-from voxaudit.report.results import Results
+from voxaudit.report.results import Results, inside
+from voxaudit.report.style import figures_in
 from voxaudit.stats.verdicts import FOUND
-from voxaudit.workflow.calls import Call, make
+from voxaudit.tables.results import read_result
+from voxaudit.workflow.sources import PUBLISHED
 
 # Free text that counts people or quotes a value from their rows.
 TELLING = re.compile(r"\d|(?<!\w)['\"]")
+# The audit's tables that stack another table of each external corpus than their names say.
+THEIRS = {"external": "overall", "external_calibration": "reliability"}
+
+
+def archived_results(paths: Iterable[str], results: Path) -> dict[str, Path]:
+    """These tables, figures and pages, by their names in the archive."""
+    files = [f for path in map(Path, paths) for f in (figures_in(path) if path.is_dir() else [path])]
+    return {f"{PUBLISHED}/{path.relative_to(results).as_posix()}": path for path in files}
+
+
+def people_files(place: str, results: Path, paths: Sequence[str]) -> dict[str, Path]:
+    """Those of one corpus, by name."""
+    folders = results / place, results / place / "work"
+    return catalogue.by_name(path for path in inside(results, paths) if path.parent in folders)
+
+
+def withholding_rules(
+    place: str, files: Mapping[str, Path], settings: Mapping[str, Any], min_speakers: int
+) -> Rules:
+    """For a study's tables, or an external corpus's. `files` are its `people_files`."""
+    known = read_covariates({**files, "faults": files["decoding_faults"]}, settings)
+    columns = suspects(known, read_result(files["audio_index"]), settings["age_cutoff"])
+    predictions, headline, by_recording = (
+        read_result(files[name]) for name in ("predictions", "headline", "by_recording")
+    )
+    severities = known.severities
+    people = people_of(
+        *(known.labelled, known.attributes, columns, known.confounds),
+        *(headline, severities, known.sites(), min_speakers),
+    )
+    rules = shared_rules(
+        *(people, predictions, headline, by_recording, known.confounds, known.adjusted_for()),
+        *(known.demographics(), known.conditions, columns, severities, settings["prevalence"]),
+    )
+    if place != "audit":
+        return nusd_rules(rules, people) if place == "nusd" else rules
+    return audit_rules(
+        *(rules, people, known.listed.drop(read_result(files["decoding_faults"])["recording"])),
+        *(read_result(files["cohorts"]), known.attributes, known.confounds),
+        read_result(files["grid_predictions"]) if "grid_predictions" in files else None,
+        *(settings["task"], settings["label"], settings["pitt"]),
+    )
 
 
 def public_results(
     files: Mapping[str, Path],
     studies: Mapping[str, Results],
-    plans: Mapping[str, Mapping[str, Any]],
+    people: Mapping[str, Mapping[str, Path]],
+    settings: Mapping[str, Mapping[str, Any]],
+    corpora: Mapping[str, Mapping[str, Any]],
     models: Mapping[str, Mapping[str, str]],
     folder: Path,
     min_speakers: int,
-    corpora: Mapping[str, Mapping[str, Any]],
 ) -> tuple[dict[str, Path], dict[str, str]]:
-    """The `files` by name in the archive, with any new ones in `folder`, and what they lack."""
+    """The `files` by name in the archive, with any new ones in `folder`, and what they lack.
+
+    `people`, `settings` and `corpora` are by corpus, and hold the external ones too.
+    """
     if min_speakers == 1:
         return dict(files), {}
+
+    def rules_of(place: str) -> Rules:
+        try:
+            return withholding_rules(place, people[place], settings[place], min_speakers)
+        except Skipped:  # an external corpus was not tested, and `external` only says why
+            return dict.fromkeys(["flow", "overall", "differences"], unchanged)
+
     public, reported = {}, {}
     withheld: dict[str, str] = {}
     for study, results in studies.items():
-        copy = Copy(results, folder / study, min_speakers)
+        copy = Copy(results, folder / study, min_speakers, people[study], settings[study])
+        external = {Path(p).name: rules_of(p) for p in corpora if p.startswith(f"{study}/")}
+        rules = rules_of(study) | _external_rules(copy.tables(), external)
         earlier = [read for place, read in corpora.items() if place.split("/")[0] in reported]
         again = share_people(corpora[study], earlier)
-        reported[study], listed = _controlled(copy, plans[study], again)
+        reported[study], listed = _controlled(copy, without_groups(rules) if again else rules)
         withheld |= {f"{study}/{name}": what for name, what in listed.items()}
         for path in reported[study].files:
             if path.parent.name in ("tables", "figures"):
@@ -73,26 +130,17 @@ def withheld_summary(withheld: Mapping[str, str], min_speakers: int) -> str:
     return "\n".join(lines)
 
 
-def _controlled(
-    copy: Copy, plans: Mapping[str, Any], again: bool
-) -> tuple[Results, dict[str, str]]:
-    """The study as the archive's report reads it, and what is withheld.
-
-    `plans` holds the calls that give its `rules` and each `external` corpus's, and those that made
-    its `layouts` and `figures`. `again` says that an earlier study has some of the same people.
-    """
-    results, entries = copy.results, copy.results.entries()
-    tables = {entry.name: entry for entry in entries if isinstance(entry, catalogue.Table)}
-    rules = make(plans["rules"]) | _external_rules(tables, plans["external"])
-    rules = without_groups(rules) if again else rules
+def _controlled(copy: Copy, rules: Rules) -> tuple[Results, dict[str, str]]:
+    """The study as the archive's report reads it, and what is withheld."""
+    results, tables = copy.results, copy.tables()
     for name in dict.fromkeys([*rules, *tables]):
         if name in tables:
-            control_table(copy, tables[name], rules.get(name))
-    for entry in entries:
+            control_table(copy, name, rules.get(name))
+    for entry in results.entries():
         if isinstance(entry, catalogue.Figure):
-            redraw(copy, entry, plans["figures"][entry.name])
-        elif entry.section and isinstance(entry, catalogue.Table):
-            lay_out(copy, entry, plans["layouts"][entry.name])
+            redraw(copy, entry)
+        else:
+            lay_out(copy, entry)
 
     remarks = [r for r in results.remarks if r.startswith(LABEL_WARNING) or not TELLING.search(r)]
     if count := len(results.remarks) - len(remarks):
@@ -117,23 +165,13 @@ def _gaps_found(results: Results) -> int:
     return sum(int(((t["verdict"] == FOUND) & t.get("headline", True)).sum()) for t in tables)
 
 
-def _external_rules(tables: Mapping[str, catalogue.Table], plans: Mapping[str, Call]) -> Rules:
+def _external_rules(tables: Iterable[str], each: Mapping[str, Rules]) -> Rules:
     """Each corpus's rows of a stacked table follow that corpus's own rules."""
-    each: dict[str, Rules] = {}
-    for corpus, planned in plans.items():
-        try:
-            each[corpus] = make(planned)
-        except Skipped:  # it was not tested, and `external` only says why
-            each[corpus] = dict.fromkeys(["flow", "overall", "differences"], unchanged)
 
     def by_corpus(theirs: str, table: pd.DataFrame) -> pd.DataFrame:
         parts = table.groupby("corpus", sort=False)
         shown = [each[name].get(theirs, lambda rows: rows[:0])(rows) for name, rows in parts]
         return pd.concat(shown)
 
-    stacked = {"external": "overall"} | {
-        name: table.takes[0].removeprefix("their_")
-        for name, table in tables.items()
-        if name.startswith("external_")
-    }
-    return {name: partial(by_corpus, theirs) for name, theirs in stacked.items()}
+    stacked = [name for name in tables if name.startswith("external")]
+    return {n: partial(by_corpus, THEIRS.get(n, n.removeprefix("external_"))) for n in stacked}

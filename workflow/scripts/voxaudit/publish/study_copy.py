@@ -11,16 +11,14 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from voxaudit import catalogue
 from voxaudit.errors import Skipped
 from voxaudit.publish.audit_rules import coarse_densities
 from voxaudit.publish.withholding import TOO_FEW
-from voxaudit.report.output import Display, write_layout
+from voxaudit.report import catalogue
+from voxaudit.report.output import Display
 from voxaudit.report.results import Results
-from voxaudit.report.style import write_drawing
 from voxaudit.tables import read_table, write_table
 from voxaudit.tables.results import read_result, store
-from voxaudit.workflow.calls import Call, File, files_of, make
 
 ALL = "all of it"
 WHOLE = "it is withheld from the archive, as it would give a group of under {} speakers away."
@@ -36,27 +34,38 @@ class Copy:
     results: Results
     folder: Path
     min_speakers: int
+    rows: Mapping[str, Path]  # people's own, from which some figures are drawn
+    words: Mapping[str, Any]
     moved: dict[Path, Path] = field(default_factory=dict)  # each file that is not as it was
     withheld: dict[str, str] = field(default_factory=dict)  # what of it, by a file's name
 
-    def path(self, entry: catalogue.Entry, number: int = 0) -> Path:
-        name = catalogue.files(entry)[number]
+    def tables(self) -> dict[str, Path]:
+        return catalogue.by_name(self.results.files)
+
+    def sources(self) -> dict[str, Path]:
+        return {**self.rows, **{n: self.moved.get(path, path) for n, path in self.tables().items()}}
+
+    def path(self, name: str) -> Path:
         return next(path for path in self.results.files if path.match(name))
 
-    def new_paths(self, entry: catalogue.Entry, first: int = 0) -> list[Path]:
-        names = list(enumerate(catalogue.files(entry)))[first:]
-        self.moved |= {self.path(entry, n): self.folder / name for n, name in names}
-        return [self.folder / name for _, name in names]
+    def new_path(self, name: str) -> Path:
+        self.moved[self.path(name)] = self.folder / name
+        return self.folder / name
+
+    def write(self, entry: catalogue.Entry, make: Callable[[], Any]) -> None:
+        self.moved |= {self.path(name): self.folder / name for name in entry.files()}
+        entry.write(make, self.folder, self.results.synthetic, quiet=True)
 
 
-def control_table(copy: Copy, entry: catalogue.Table, rule: Callable | None) -> None:
-    path, name = copy.path(entry), f"tables/{entry.name}"
+def control_table(copy: Copy, table_name: str, rule: Callable | None) -> None:
+    name = f"tables/{table_name}"
+    path = copy.path(file := f"{name}.tsv")
     whole = Skipped(WHOLE.format(copy.min_speakers))
     try:
         table = read_result(path)
     except Skipped as reason:
         if _counts_few(str(reason), copy.min_speakers):
-            store(whole, copy.new_paths(entry)[0], synthetic=copy.results.synthetic)
+            store(whole, copy.new_path(file), synthetic=copy.results.synthetic)
             copy.withheld[name] = "the reason why it is skipped"
         return
     shown = rule(table) if rule and len(table) else table[:0]
@@ -64,7 +73,7 @@ def control_table(copy: Copy, entry: catalogue.Table, rule: Callable | None) -> 
         few = shown[column].map(lambda text: _counts_few(str(text), copy.min_speakers)).astype(bool)
         shown = shown.assign(**{column: shown[column].mask(few, TOO_FEW)})
     if len(table) and (shown.empty or set(shown.get("source", [])) == {"published"}):
-        store(whole, copy.new_paths(entry)[0], synthetic=copy.results.synthetic)
+        store(whole, copy.new_path(file), synthetic=copy.results.synthetic)
         copy.withheld[name] = ALL
         return
     before = table.loc[shown.index]
@@ -73,7 +82,7 @@ def control_table(copy: Copy, entry: catalogue.Table, rule: Callable | None) -> 
         # From the text, so that what stays keeps its every digit.
         text = read_table(path, text=True).loc[shown.index].astype(object)
         text[shown.columns] = text[shown.columns].mask(changed.astype(bool), shown.astype(object))
-        write_table(text, copy.new_paths(entry)[0])
+        write_table(text, copy.new_path(file))
         copy.withheld[name] = f"all or part of {touched} of its {len(table)} rows"
 
 
@@ -81,53 +90,41 @@ def _counts_few(text: str, min_speakers: int) -> bool:
     return any(0 < int(number) < min_speakers for number in re.findall(r"\b\d+\b", text))
 
 
-def _from_copies(planned: Call, moved: Mapping[Path, Path]) -> Call:
-    def argument(value: Any) -> Any:
-        if isinstance(value, Call):
-            return _from_copies(value, moved)
-        return str(moved.get(Path(value), value)) if isinstance(value, File) else value
-
-    arguments = {name: argument(value) for name, value in planned["arguments"].items()}
-    return Call(planned, arguments=arguments)
-
-
-def _source(copy: Copy, planned: Call) -> str:
+def _source(copy: Copy, entry: catalogue.Entry) -> str:
     """What a drawing is made from: `rows` of people, `changed` tables, or the `same` ones."""
-    paths = set(map(Path, files_of(planned)))
-    if not all(path in copy.results.files and path.parent.name == "tables" for path in paths):
+    tables = copy.tables()
+    if not tables.keys() >= set(entry.sources):
         return "rows"
-    return "changed" if paths & set(copy.moved) else "same"
+    return "changed" if any(tables[name] in copy.moved for name in entry.sources) else "same"
 
 
-def _refuse(copy: Copy) -> Any:
-    raise Skipped(WHOLE.format(copy.min_speakers))
+def _from_copies(copy: Copy, entry: catalogue.Entry) -> Any:
+    if _source(copy, entry) == "rows":
+        raise Skipped(WHOLE.format(copy.min_speakers))
+    return entry.make(copy.sources(), copy.words)
 
 
-def lay_out(copy: Copy, entry: catalogue.Table, planned: Call) -> None:
+def lay_out(copy: Copy, entry: catalogue.Table) -> None:
     def noted() -> list[Display]:
-        made = _refuse(copy) if source == "rows" else make(_from_copies(planned, copy.moved))
+        made = _from_copies(copy, entry)
         displays, note = made if isinstance(made, list) else [made], PART.format(copy.min_speakers)
         return [replace(display, note=f"{display.note} {note}".strip()) for display in displays]
 
-    if (source := _source(copy, planned)) != "same":
-        title, paths = catalogue.title(entry), copy.new_paths(entry, first=1)
-        paths[0].parent.mkdir(parents=True, exist_ok=True)
-        write_layout(noted, title, paths, synthetic=copy.results.synthetic, quiet=True)
+    if _source(copy, entry) != "same":
+        copy.write(entry, noted)
 
 
-def _loses_nothing(copy: Copy, entry: catalogue.Figure, planned: Call) -> bool:
+def _loses_nothing(copy: Copy, entry: catalogue.Figure) -> bool:
     """Whether the thinned tables give the very same files."""
     if entry.many:
         return False
-    names = catalogue.files(entry)
     with TemporaryDirectory() as folder:
-        paths = [Path(folder, name) for name in names]
-        draw = partial(make, _from_copies(planned, copy.moved))
-        write_drawing(draw, paths, synthetic=copy.results.synthetic)
-        return all(filecmp.cmp(p, copy.path(entry, n), shallow=False) for n, p in enumerate(paths))
+        draw = partial(_from_copies, copy, entry)
+        entry.write(draw, Path(folder), copy.results.synthetic, quiet=True)
+        return all(filecmp.cmp(Path(folder, n), copy.path(n), shallow=False) for n in entry.files())
 
 
-def redraw(copy: Copy, entry: catalogue.Figure, planned: Call) -> None:
+def redraw(copy: Copy, entry: catalogue.Figure) -> None:
     def stamped(figure: Figure) -> Figure:
         # Above the line that marks synthetic data.
         note = PART.format(copy.min_speakers) + "\n\n" * copy.results.synthetic
@@ -135,18 +132,16 @@ def redraw(copy: Copy, entry: catalogue.Figure, planned: Call) -> None:
         return figure
 
     def draw() -> Figure | Iterator[tuple[str, Figure]]:
-        call = _from_copies(planned, copy.moved)
         made: Any
         if entry.name in COARSER:
-            given = {n: make(a) if isinstance(a, Call) else a for n, a in call["arguments"].items()}
-            made = COARSER[entry.name](**given, min_speakers=copy.min_speakers)
+            tables, words = entry.arguments(copy.sources(), copy.words)
+            made = COARSER[entry.name](*tables, **words, min_speakers=copy.min_speakers)
         else:
-            made = _refuse(copy) if source == "rows" else make(call)
+            made = _from_copies(copy, entry)
         copy.withheld[name] = "it is drawn again, with less in it"
         return ((key, stamped(figure)) for key, figure in made) if entry.many else stamped(made)
 
-    source = _source(copy, planned)
-    if source == "rows" or (source == "changed" and not _loses_nothing(copy, entry, planned)):
+    source = _source(copy, entry)
+    if source == "rows" or (source == "changed" and not _loses_nothing(copy, entry)):
         copy.withheld[name := f"figures/{entry.name}"] = ALL
-        paths = copy.new_paths(entry)
-        write_drawing(draw, paths, synthetic=copy.results.synthetic, many=entry.many)
+        copy.write(entry, draw)

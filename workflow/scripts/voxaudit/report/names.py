@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 import pandas as pd
 
-from voxaudit.audit.classifiers.names import CLASSIFIERS
+from voxaudit.audit.names import CLASSIFIERS
 from voxaudit.report.nusd_names import method_title, model_title
 
 NAMES = {

@@ -1,4 +1,4 @@
-"""Writing a result table three ways: tidy TSV, LaTeX for a paper, and HTML for the report."""
+"""Writing a table for people to read: as LaTeX for a paper, and as HTML for the report."""
 
 import html
 import math
@@ -61,21 +61,11 @@ def number(value: float, digits: int = 1, *, signed: bool = False) -> str:
     return f"{rounded:{'+' if signed and rounded else ''}.{digits}f}".replace("-", "−")
 
 
-def write_result(
-    tidy: pd.DataFrame, displays: Sequence[Display], paths: Iterable[str], *, synthetic: bool
-) -> None:
-    """Write to each path in the form that its suffix names."""
-    for path in paths:
-        if Path(path).suffix == ".tsv":
-            store(tidy, path, synthetic=synthetic)
-        else:
-            write_displays(displays, [path], synthetic=synthetic)
-
-
-def write_displays(displays: Sequence[Display], paths: Iterable[str], *, synthetic: bool) -> None:
+def write_displays(displays: Sequence[Display], paths: Iterable[Path], *, synthetic: bool) -> None:
     if synthetic:
         displays = [replace(d, caption=f"Synthetic data. {d.caption}") for d in displays]
-    for path in map(Path, paths):
+    for path in paths:
+        path.parent.mkdir(parents=True, exist_ok=True)
         render = to_latex if path.suffix == ".tex" else to_html
         label = f"tab:{path.parent.parent.name}-{path.stem}"  # with the study's folder
         labelled = [replace(d, label=label + f"-{n}" * (n > 1)) for n, d in enumerate(displays, 1)]
@@ -85,27 +75,18 @@ def write_displays(displays: Sequence[Display], paths: Iterable[str], *, synthet
 def write_layout(
     lay_out: Callable[[], Display | list[Display]],
     title: str,
-    paths: Iterable[Any],
+    paths: Iterable[Path],
     *,
     synthetic: bool,
     quiet: bool,
 ) -> None:
+    """A skipped table says why in each file, and unless `quiet` on the terminal."""
     try:
         made = lay_out()
     except Skipped as reason:
-        write_skipped(title, str(reason), paths, synthetic=synthetic, quiet=quiet)
-    else:
-        write_displays(made if isinstance(made, list) else [made], paths, synthetic=synthetic)
-
-
-def write_skipped(
-    title: str, reason: str, paths: Iterable[str], *, synthetic: bool, quiet: bool = False
-) -> None:
-    """Say why a table is skipped in each of its files, and unless `quiet` on the terminal."""
-    (log.info if quiet else log.warning)("%s is skipped: %s", title, reason)
-    cells = pd.DataFrame({"skipped": [reason]})
-    display = Display(f"{title} is skipped: {reason}", pd.DataFrame())
-    write_result(cells, [display], paths, synthetic=synthetic)
+        (log.info if quiet else log.warning)("%s is skipped: %s", title, reason)
+        made = Display(f"{title} is skipped: {reason}", pd.DataFrame())
+    write_displays(made if isinstance(made, list) else [made], paths, synthetic=synthetic)
 
 
 def to_latex(display: Display) -> str:

@@ -1,17 +1,17 @@
 """A study's tables and figures, as the report reads them."""
 
 import base64
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from voxaudit.catalogue import ENTRIES, Entry, Figure, files
+from voxaudit.report.catalogue import PAPER, Entry, Figure, Table, entries_among
 from voxaudit.corpora.problems import read_problems
-from voxaudit.report.folders import figures_in
+from voxaudit.report.style import figures_in
 from voxaudit.tables import read_table
 from voxaudit.tables.results import NAMES
 
@@ -24,7 +24,6 @@ class Results:
     synthetic: bool
     files: list[Path]  # only what the rules declare, so that no stale file gets in
     remarks: list[str]
-    captions: Mapping[str, str] = field(default_factory=dict)  # in place of the catalogue's
     # An archive's copy lacks all or part of these tables, and so many of the headline's found gaps.
     withheld: Collection[str] = ()
     withheld_gaps: int = 0
@@ -39,6 +38,10 @@ class Results:
     def has(self, name: str) -> bool:
         """Whether the config asks for an optional table, and not all of it is withheld."""
         return any(path.name == f"{name}.tsv" for path in self.files) and not self.lacks(name)
+
+    @property
+    def is_replicated(self) -> bool:
+        return any(entry.section == PAPER for entry in self.entries())
 
     def has_all_of(self, name: str) -> bool:
         return self.has(name) and name not in self.withheld
@@ -64,13 +67,12 @@ class Results:
         return [f"data:image/png;base64,{base64.b64encode(p.read_bytes()).decode()}" for p in paths]
 
     def caption(self, name: str) -> str:
-        given = self.captions.get(f"{self.study}_{name}")
-        return given or next(e.caption for e in self.entries() if e.name == name and _drawn(e))
+        return next(e.caption for e in self.entries() if e.name == name and isinstance(e, Figure))
 
     def sections(self) -> dict[str, list[tuple[str, list[tuple[str, bool]]]]]:
         """Under each heading, the folds in order, each with its names and which are figures."""
         sections: dict[str, list] = {}
-        shown = (entry for entry in self.entries() if entry.section and not self._hidden(entry))
+        shown = (entry for entry in self.entries() if not self._hidden(entry))
         for (section, fold), entries in groupby(shown, lambda entry: (entry.section, entry.fold)):
             sections.setdefault(section, []).append((fold, [(e.name, _drawn(e)) for e in entries]))
         return sections
@@ -78,28 +80,35 @@ class Results:
     def _hidden(self, entry: Entry) -> bool:
         if not entry.quiet:
             return False
-        name = entry.takes[0] if _drawn(entry) else entry.name
+        name = entry.sources[0]
         return self.table(name).empty and name not in self.withheld
 
-    def entries(self) -> list[Entry]:
-        made = {f"{path.parent.name}/{path.name}" for path in self.files}
-        return [e for e in ENTRIES if self.study in e.studies and made.issuperset(files(e))]
+    def entries(self) -> list[Table | Figure]:
+        return entries_among(self.study, self.files)
 
     def _file(self, *names: str) -> Path:
         return next(path for path in self.files if path.name in names)
 
 
-def read_studies(studies: Mapping[str, Mapping[str, Any]]) -> dict[str, Results]:
-    """From what the workflow says of each: its settings, label, files and files of problems."""
+def read_studies(
+    studies: Mapping[str, Mapping[str, Any]],
+    folder: Path,
+    files: Sequence[str],
+    problems: Sequence[str],
+) -> dict[str, Results]:
+    """`studies` has each one's settings and label. The files are all in the results `folder`."""
 
     def results(name: str, study: Mapping[str, Any]) -> Results:
-        problems = [problem for path in study["problems"] for problem in read_problems(path)]
+        own, listed = (inside(folder / name, paths) for paths in (files, problems))
         # Problems of single recordings name them, so the page only counts those.
-        remarks = [problem.cause for problem in problems if not problem.recording]
-        files = [*map(Path, study["files"])]
-        return Results(name, study["settings"], study["label"], study["synthetic"], files, remarks)
+        remarks = [each.cause for path in listed for each in read_problems(path) if not each.recording]
+        return Results(name, study["settings"], study["label"], study["synthetic"], own, remarks)
 
     return {name: results(name, study) for name, study in studies.items()}
+
+
+def inside(folder: Path, paths: Iterable[str]) -> list[Path]:
+    return [path for path in map(Path, paths) if path.is_relative_to(folder)]
 
 
 def _drawn(entry: Entry) -> bool:

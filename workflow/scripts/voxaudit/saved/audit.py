@@ -1,6 +1,5 @@
 """The audit's headline as plain arrays, which no later version of scikit-learn can fail to read."""
 
-import importlib
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, replace
@@ -14,15 +13,15 @@ from sklearn.pipeline import Pipeline
 
 from voxaudit.audio.prepare import prepare
 from voxaudit.audio.source import BadAudio, Source
-from voxaudit.audit.classifiers.names import CLASSIFIERS, GIVE_PROBABILITIES
+from voxaudit.audit.classifiers import MODULES
+from voxaudit.audit.names import GIVE_PROBABILITIES
 from voxaudit.audit.fusion import Fusion
-from voxaudit.audit.grid import training_data
-from voxaudit.audit.imputation import Imputation
+from voxaudit.audit.inputs import Imputation, training_data
 from voxaudit.audit.procedure import Procedure
 from voxaudit.errors import InputError
 from voxaudit.features.fetch import weights_digest
 from voxaudit.features.names import BASELINES, FUSION
-from voxaudit.features.stacked import stacked_layers
+from voxaudit.features.stored import stacked_layers
 from voxaudit.features.stored import Features
 from voxaudit.saved.extraction import EXACT, load_measure, precision_of
 from voxaudit.saved.folder import Saved, files, prefixed
@@ -199,15 +198,6 @@ def predict(model: Saved, features: np.ndarray) -> pd.DataFrame:
 
 def _classifier(name: str) -> ModuleType:
     """By our own table, so that a file never chooses the code that runs."""
-    if name not in CLASSIFIERS or not hasattr(
-        module := importlib.import_module(CLASSIFIERS[name].module), "apply"
-    ):
+    if not hasattr(MODULES.get(name), "apply"):
         raise InputError(f"this voxaudit cannot save or load the classifier `{name}`.")
-    return module
-
-
-def refuse_supplied(name: str) -> None:
-    raise InputError(
-        f"the headline is your own model {name}, which voxaudit does not train, so there is none "
-        "to save; name a cell with `audited`, or remove `models`."
-    )
+    return MODULES[name]

@@ -7,7 +7,7 @@ from sklearn.pipeline import Pipeline
 
 from voxaudit.audit.fitting import Training
 from voxaudit.audit.procedure import Procedure
-from voxaudit.audit.screening import margins, refit
+from voxaudit.audit.procedure import margins, refit
 from voxaudit.audit.splits import mixed_folds
 
 # A summary of fewer speakers' values is as good as the values.

@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from voxaudit.errors import Skipped
+from voxaudit.stats.folds import speaker_folds
 from voxaudit.shortcuts.verdicts import INFORMATIVE, NOT_SHOWN, RIVALS, SKIPPED
 from voxaudit.stats.intervals import ALPHA
 from voxaudit.stats.performance import compare_uar, performance_table
@@ -34,12 +35,20 @@ def read_measures(shards: Iterable[str | Path]) -> pd.DataFrame:
     return pd.concat(map(pd.read_parquet, shards))
 
 
-def probes(
-    recordings: pd.DataFrame, measures: pd.DataFrame, label: str, *, denoised: bool
-) -> dict[str, pd.DataFrame | str]:
-    """`shortcut_features`, with each reason as text."""
-    found = shortcut_features(recordings, measures, label, denoised=denoised)
-    return {name: str(it) if isinstance(it, Skipped) else it for name, it in found.items()}
+def model_splits(rows: pd.DataFrame, labelled: pd.DataFrame) -> list[Split]:
+    """Those behind a model's predictions, which have `fold`s or are of one held-out `set`."""
+    if "set" in rows:
+        return [(labelled[labelled["split"] == "train"], rows)]
+    if "fold" not in rows:  # a supplied model has none, and the shortcuts need some
+        numbers = np.empty(len(rows), dtype=int)
+        for fold in speaker_folds(rows["speaker"], rows["truth"], folds=5, repeats=1, seed=0):
+            numbers[fold.test] = fold.fold
+        rows = rows.assign(repeat=0, fold=numbers)
+    return [
+        (repeat[~repeat["speaker"].isin(tested["speaker"])], tested)
+        for _, repeat in rows.groupby("repeat")
+        for _, tested in repeat.groupby("fold")
+    ]
 
 
 def shortcut_features(

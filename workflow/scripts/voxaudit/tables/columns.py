@@ -21,6 +21,13 @@ MODEL_KEYS = ("feature", "layer", "classifier", "model", "setting", "set", "epoc
 MODEL_FLAGS = ("headline", "probability")
 
 
+def select(table: pd.DataFrame, **values: object) -> pd.DataFrame:
+    """The rows that hold these values."""
+    for column, value in values.items():
+        table = table[table[column] == value]
+    return table
+
+
 def model_keys(table: pd.DataFrame) -> list[str]:
     return [key for key in MODEL_KEYS if key in table]
 
@@ -34,6 +41,11 @@ def of_model(table: pd.DataFrame, model: pd.Series) -> pd.DataFrame:
 def own_columns(rows: pd.DataFrame) -> pd.DataFrame:
     """One model's rows, less the columns that only the table's other models fill."""
     return rows.drop(columns=[c for c in ("fold", *RISKS) if c in rows and rows[c].isna().all()])
+
+
+def headline_rows(predictions: pd.DataFrame) -> pd.DataFrame:
+    """The rows of the model that the report's answers describe."""
+    return own_columns(predictions[predictions["headline"]]).reset_index(drop=True)
 
 
 def checked_recordings(table: pd.DataFrame, source: str | Path) -> pd.DataFrame:

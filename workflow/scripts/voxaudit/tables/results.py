@@ -1,8 +1,9 @@
 """Storing and reading a tidy result table, which may be synthetic or skipped."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -11,6 +12,15 @@ from voxaudit.tables import read_table, write_json, write_table
 
 # Columns of results that hold a user's own names, which can look like numbers.
 NAMES = ("column", "confound", "too_coarse", "site")
+Result = pd.DataFrame | Skipped
+
+
+def attempt(compute: Callable[..., pd.DataFrame], *arguments: Any) -> Result:
+    """The table, or why this corpus cannot give it."""
+    try:
+        return compute(*arguments)
+    except Skipped as reason:
+        return reason
 
 
 def store(result: object, path: str | Path, *, synthetic: bool = False) -> None:
@@ -52,11 +62,9 @@ def read_unless_skipped(path: str | Path) -> pd.DataFrame | None:
     return None
 
 
-def read_keyed(files: Sequence[Mapping[str, object]]) -> pd.DataFrame:
-    """Each file's `path` is read, and the rows are stacked after its other keys."""
-    return stack(
-        [({k: v for k, v in f.items() if k != "path"}, read_result(str(f["path"]))) for f in files]
-    )
+def read_keyed(keys: Sequence[Mapping[str, object]], paths: Sequence[str]) -> pd.DataFrame:
+    """Each file's rows, after the keys that say what it is of."""
+    return stack(list(zip(keys, map(read_result, paths), strict=True)))
 
 
 def stack(parts: Sequence[tuple[Mapping[str, object], pd.DataFrame]]) -> pd.DataFrame:
@@ -65,3 +73,18 @@ def stack(parts: Sequence[tuple[Mapping[str, object], pd.DataFrame]]) -> pd.Data
         table.assign(**keys)[[*keys, *(c for c in table if c not in keys)]] for keys, table in parts
     ]
     return pd.concat(keyed, ignore_index=True)
+
+
+@contextmanager
+def results_in(outputs: Mapping[Any, Any], synthetic: bool = False) -> Iterator[dict[Any, Any]]:
+    """What the block puts under each output's name is stored there. If the block is skipped, the
+    outputs that it has not filled hold the reason. `synthetic` marks those in a folder `tables`.
+    """
+    results: dict[Any, Any] = {}
+    paths = {name: Path(path) for name, path in outputs.items() if path}
+    try:
+        yield results
+    except Skipped as reason:
+        results = dict.fromkeys(paths, reason) | results
+    for name, path in paths.items():
+        store(results[name], path, synthetic=synthetic and path.parent.name == "tables")

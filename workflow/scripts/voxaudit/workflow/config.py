@@ -10,15 +10,17 @@ from typing import Any
 import jsonschema
 import yaml
 
-from voxaudit.audit.classifiers.names import CLASSIFIERS
-from voxaudit.corpora.formats import FORMATS, check_corpus
+from voxaudit.audit.names import CLASSIFIERS
+from voxaudit.corpora.formats import FORMATS, PITT, check_corpus
 from voxaudit.errors import InputError
 from voxaudit.naming import nearest
 
 STUDIES = ("audit", "nusd")
 EXTERNAL, PERTURBED = "audit/external/", "audit/perturbed/"
 DEMO_FOLDER = "results/demo"
-OWN_FOLDERS = (*STUDIES, "demo", "records", "previous")  # in the default results folder
+OWN_FOLDERS = (*STUDIES, "demo", "previous")  # in the default results folder
+# Only the fairness paper's grid uses these, so a config that gives one asks for it.
+REPLICATION_KEYS, BALANCED = {"seeds", "split_by", "balance_seed"}, ("balanced", "gender_balanced")
 WORDS = {"true": True, "false": False, "null": None}
 
 
@@ -46,7 +48,7 @@ def resolve_config(config: dict[str, Any], schema: dict[str, Any]) -> dict[str, 
         if study == "audit" and FORMATS[corpus["format"]].official_split:
             resolved[study]["split_by"] = config[study].get("split_by", "official")
     if audit := resolved.get("audit"):
-        audit.setdefault("denoise", FORMATS[audit["corpus"]["format"]].denoised)
+        audit |= audit_defaults(config["audit"]) | {k: audit[k] for k in config["audit"]}
         for name, corpus in audit["external"].items():
             check_corpus("audit", corpus, name)
         audit["features"] += [n for n in audit["feature_tables"] if n not in audit["features"]]
@@ -57,6 +59,24 @@ def resolve_config(config: dict[str, Any], schema: dict[str, Any]) -> dict[str, 
         if corpus.get("label", "").strip().lower() == "gender":
             corpus["label"] = "gender"
     return resolved
+
+
+def audit_defaults(audit: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that follow from the corpus, and from which other keys the user has given."""
+    form, cohorts = FORMATS[audit["corpus"]["format"]], audit.get("dataset_configs", [])
+    asked = audit.keys() & REPLICATION_KEYS or any(name in cohorts for name in BALANCED)
+    replication = bool(form.origin == PITT or asked)
+    defaults: dict[str, Any] = {"denoise": form.denoised, "replication": replication}
+    wanted = _typed(str(audit.get("replication", replication)), {"type": "boolean"})
+    if not (wanted or audit.keys() & {"audited", "classifier_settings"}):
+        defaults["classifiers"] = ["logistic"]
+    return defaults
+
+
+def study_or_stand_in(config: Mapping[str, Any], study: str, schema: dict[str, Any]) -> Any:
+    """The rules of a study that the config lacks are declared all the same, at its defaults."""
+    corpus = {"format": "manifest", "path": "none", "label": "none"}
+    return config.get(study) or resolve_config({study: {"corpus": corpus}}, schema)[study]
 
 
 def corpora(config: Mapping[str, Any]) -> dict[str, dict[str, Any]]:

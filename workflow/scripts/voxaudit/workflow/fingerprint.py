@@ -1,75 +1,100 @@
-"""A digest of what code does, read from its source and without importing it.
+"""What a script computes with: a digest of its code, and the versions of the packages it uses.
 
-It covers the functions, classes and constants of ours that the code reaches. Comments, docstrings,
-annotations and the names of modules are left out, and so is a module that sets `AFFECTS_NO_RESULT`.
+The digest covers the functions, classes and constants of ours that the script reaches. It is read
+from the source, and imports nothing. Comments, docstrings, annotations and the names of modules are
+left out. So are the words of errors and logs, and a module that sets `AFFECTS_NO_RESULT`.
 """
 
 import ast
-import re
+import sys
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cache
+from importlib import metadata
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from voxaudit.digests import digest
-from voxaudit.moved import current_name
 from voxaudit.workflow.sources import LIBRARY
 
-# How code that is loaded by name is named: a module, or `module:function`.
-OUR_NAME = re.compile(r"voxaudit(?:\.\w+)+(?::\w+)?")
-DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
+DEFINITIONS, ASSIGNMENTS = (ast.FunctionDef, ast.ClassDef), (ast.Assign, ast.AnnAssign)
 WHOLE, LOOSE = "*", ""
+NO_MEANING = ("ctx", "kind", "annotation", "returns", "simple", "type_comment")
+# These do the sums for other packages, so they count wherever one of those needs them.
+NUMERICAL = ("numpy", "scipy", "numba", "soxr", "scikit-learn")
+# They are installed under other names than they are imported by.
+DISTRIBUTIONS = {"sklearn": "scikit-learn", "yaml": "pyyaml", "PIL": "pillow"}
 
-# A file and a name in it. `LOOSE` stands for what the file does besides defining functions.
+# A file and a name in it. `LOOSE` stands for what the file does besides defining names.
 Piece = tuple[Path, str]
+
+
+class Code(NamedTuple):
+    digest: str
+    packages: list[str]  # by the names under which they are imported
+
+
+@dataclass
+class _Reading:
+    """One piece, with each name that it takes from elsewhere moved to `references`."""
+
+    outline: list[Any] = field(default_factory=list)
+    references: list[Piece | str] = field(default_factory=list)
+    errors: list[tuple[str, "_Reading"]] = field(default_factory=list)  # by their classes' names
+    caught: set[str] = field(default_factory=set)  # the classes whose words it may keep
 
 
 def module_file(module: str) -> Path | None:
     """The source of one of our modules."""
-    package, *parts = current_name(module).split(".")
-    candidates = (
-        LIBRARY.joinpath(*parts).with_suffix(".py"),
-        LIBRARY.joinpath(*parts, "__init__.py"),
-    )
+    package, *parts = module.split(".")
+    folder = LIBRARY.joinpath(*parts)
+    candidates = (folder.with_suffix(".py"), folder / "__init__.py")
     return next(filter(Path.is_file, candidates), None) if package == "voxaudit" else None
 
 
+def read_code(script: Path) -> Code:
+    caught: set[str] = set()
+    while True:  # an error's words count if they can be caught, and so end up in a result
+        pieces, described, packages, found = [(script, WHOLE)], [], set(), set()
+        numbers = {pieces[0]: 0}
+        for piece in pieces:  # it grows as references are found
+            own = _read(piece)
+            for reading in [own, *(words for kind, words in own.errors if kind in caught)]:
+                for reference in reading.references:
+                    if isinstance(reference, str):
+                        packages.add(reference.partition(".")[0])
+                    elif reference not in numbers:
+                        numbers[reference] = len(pieces)
+                        pieces.append(reference)
+                named = [r if isinstance(r, str) else numbers[r] for r in reading.references]
+                described.append([reading.outline, named])
+            found |= own.caught
+        if found <= caught:
+            return Code(digest(described), sorted(packages))
+        caught |= found
+
+
+def versions(packages: Iterable[str]) -> dict[str, str]:
+    """A build's suffix, such as `+cpu`, is left out, so that results can move to a laptop."""
+    names = (DISTRIBUTIONS.get(n, n) for n in packages if n not in sys.stdlib_module_names)
+    found = {name: _installed(name) for name in names}
+    needed = [name for name in NUMERICAL for each in found.values() if each and name in each[1]]
+    found |= {name: _installed(name) for name in needed}
+    return {name: it[0] for name, it in sorted(found.items()) if it}
+
+
 @cache
-def code_digest(script: Path, *modules: str) -> str:
-    """Of a script, and of the `modules` or `module:function`s that it loads by name."""
-    pieces = [(script, WHOLE), *map(_named, modules)]
-    number = {piece: place for place, piece in enumerate(pieces)}
-    described = []
-    for piece in pieces:  # it grows as references are found
-        text, references = _describe(piece)
-        for reference in references:
-            if not isinstance(reference, str) and reference not in number:
-                number[reference] = len(pieces)
-                pieces.append(reference)
-        described.append([text, [r if isinstance(r, str) else number[r] for r in references]])
-    return digest(described)
+def _installed(name: str) -> tuple[str, set[str]] | None:
+    """A package's version and what it needs, if it is installed."""
+    from packaging.requirements import Requirement
 
-
-def parameters(function: str) -> list[str]:
-    """The parameters of `module:function` that have no default."""
-    path, name = _named(function)
-    (definition,) = _Source.of(path).defined[name]
-    assert isinstance(definition, ast.FunctionDef)
-    given = definition.args
-    keywords = [
-        a for a, value in zip(given.kwonlyargs, given.kw_defaults, strict=True) if not value
-    ]
-    return [a.arg for a in (*given.args[: len(given.args) - len(given.defaults)], *keywords)]
-
-
-def defines(module: str, name: str) -> bool:
-    return name in _Source.of(_named(module)[0]).defined
-
-
-def _named(name: str) -> Piece:
-    module, _, attribute = name.partition(":")
-    if (path := module_file(module)) is None:
-        raise ModuleNotFoundError(module)
-    return path, attribute or WHOLE
+    with suppress(metadata.PackageNotFoundError):
+        package = metadata.distribution(name).metadata
+        needs = [line for line in package.get_all("Requires-Dist", []) if "extra ==" not in line]
+        return package["Version"].partition("+")[0], {Requirement(line).name for line in needs}
+    return None
 
 
 class _Source:
@@ -83,7 +108,7 @@ class _Source:
         for statement in tree.body:
             if isinstance(statement, DEFINITIONS):
                 self.defined[statement.name].append(statement)
-            elif isinstance(statement, ast.Assign | ast.AnnAssign):
+            elif isinstance(statement, ASSIGNMENTS):
                 for node in ast.walk(statement):
                     if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
                         self.defined[node.id].append(statement)
@@ -118,50 +143,64 @@ class _Source:
 
 
 @cache
-def _describe(piece: Piece) -> tuple[list[str], list[Piece | str]]:
+def _read(piece: Piece) -> _Reading:
     path, name = piece
-    source = _Source.of(path)
-    if "AFFECTS_NO_RESULT" in source.defined:
-        return [], []
-    texts: list[str] = []
-    references: list[Piece | str] = [(path, LOOSE)]
-    for statement in source.statements if name in (WHOLE, LOOSE) else source.defined[name]:
-        if name == LOOSE and isinstance(statement, DEFINITIONS):
-            continue
-        text, found = _normalised(statement, source)
-        texts += [text] if text else []
-        # A constant counts wherever it stands, but what it names counts only if it is used.
-        if name != LOOSE or not isinstance(statement, ast.Assign | ast.AnnAssign):
-            references += found
-    return texts, references
+    source, reading = _Source.of(path), _Reading()
+    if "AFFECTS_NO_RESULT" not in source.defined:
+        statements = source.statements if name in (WHOLE, LOOSE) else source.defined[name]
+        if name == LOOSE:
+            statements = [each for each in statements if not _only_defines(each)]
+        reading.references.append((path, LOOSE))
+        reading.outline = _outline(statements, source, reading)
+    return reading
 
 
-@cache
-def _normalised(statement: ast.stmt, source: _Source) -> tuple[str, list]:
-    eraser = _Eraser(source)
-    tree = eraser.generic_visit(ast.parse(ast.unparse(statement)))
-    return ast.unparse(tree), eraser.references
+def _only_defines(statement: ast.stmt) -> bool:
+    if isinstance(statement, ASSIGNMENTS):
+        stored = (n for n in ast.walk(statement) if isinstance(getattr(n, "ctx", None), ast.Store))
+        return not any(isinstance(node, ast.Subscript | ast.Attribute) for node in stored)
+    return isinstance(statement, DEFINITIONS)
 
 
-class _Eraser(ast.NodeTransformer):
-    """Removes what changes no result, and moves each reference from the text to a list."""
+def _outline(node: Any, source: _Source, reading: _Reading) -> Any:
+    """The code as plain lists, alike in each version of Python, which `ast.dump` is not."""
+    match node:
+        case list():
+            parts = (_outline(item, source, reading) for item in node)
+            return [part for part in parts if part != []]
+        case ast.Import() | ast.ImportFrom() | ast.Expr(ast.Constant()):
+            return []
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name("log")))):
+            return []
+        case ast.JoinedStr(values):
+            said = [v for v in values if not (isinstance(v, ast.Constant) and v.value == "")]
+            return ["text", _outline(said, source, reading)]
+        case ast.Constant(value):
+            return ascii(value)
+        case ast.Raise(ast.Call(ast.Name(kind) as error) as call):
+            words = _Reading()
+            words.outline = _outline(call, source, words)
+            reading.errors.append((kind, words))
+            return ["raise", _outline(error, source, reading) if kind[0].isupper() else kind]
+        case ast.ExceptHandler(kinds, str(), body) if not isinstance(body[-1], ast.Raise):
+            reading.caught.update(_names(kinds))
+        case ast.Name(ctx=ast.Load()) | ast.Attribute(ctx=ast.Load()):
+            names = _dotted(node)
+            if names and (found := source.meaning(*names)):
+                reading.references.append(found[0])
+                return ["_", *names[1 + found[1] :]]
+    if not isinstance(node, ast.AST):
+        return node
+    fields = {k: _outline(v, source, reading) for k, v in ast.iter_fields(node) if k not in NO_MEANING}
+    return [type(node).__name__, {k: v for k, v in fields.items() if v is not None and v != []}]
 
-    def __init__(self, source: _Source) -> None:
-        self.source, self.references = source, list[Piece | str]()
 
-    def visit(self, node: ast.AST) -> ast.AST | None:
-        match node:
-            case ast.Import() | ast.ImportFrom() | ast.Expr(ast.Constant()):
-                return None
-            case ast.arg():
-                node.annotation = None
-            case ast.FunctionDef():
-                node.returns = None
-            case ast.Constant(str(text)) if OUR_NAME.fullmatch(text):
-                return ast.Constant(text.partition(":")[2])
-            case ast.Name(ctx=ast.Load()) | ast.Attribute(ctx=ast.Load()):
-                names = ast.unparse(node).split(".")
-                if all(map(str.isidentifier, names)) and (found := self.source.meaning(*names)):
-                    self.references.append(found[0])
-                    return ast.Name(".".join(["_", *names[1 + found[1] :]]))
-        return self.generic_visit(node)
+def _dotted(node: ast.expr) -> list[str]:
+    if isinstance(node, ast.Attribute):
+        start = _dotted(node.value)
+        return start and [*start, node.attr]
+    return [node.id] if isinstance(node, ast.Name) else []
+
+
+def _names(node: ast.expr | None) -> Iterator[str]:
+    return (each.id for each in (ast.walk(node) if node else []) if isinstance(each, ast.Name))

@@ -1,4 +1,4 @@
-"""Protecting what a results folder already holds: another corpus's results, or the release's."""
+"""Protecting what a results folder already holds: another corpus's results, or an older format's."""
 
 import json
 import shutil
@@ -12,9 +12,10 @@ from typing import Any
 from voxaudit.digests import content_digest, member_digest
 from voxaudit.errors import InputError
 from voxaudit.workflow.config import DEMO_FOLDER
-from voxaudit.workflow.records import RECORDS
 
 AFFECTS_NO_RESULT = True
+# It marks a study's folder of format 3. Those of formats 1 and 2 have no memos.
+MARK = ".format-3"
 
 
 def note_owner(folder: Path, audio: Mapping[str, Any]) -> None:
@@ -22,6 +23,7 @@ def note_owner(folder: Path, audio: Mapping[str, Any]) -> None:
     the wrong corpus would delete it."""
     owner = {entry["source"]["path"]: entry["digest"] for entry in audio.values()}
     (folder / "work" / "owner.json").write_text(json.dumps(owner), encoding="utf-8")
+    (folder / MARK).touch()
 
 
 def require_same_corpus(folder: Path, files: Iterable[Path] | None) -> None:
@@ -44,10 +46,10 @@ def require_same_corpus(folder: Path, files: Iterable[Path] | None) -> None:
         )
 
 
-def lacks_records(folder: Path) -> bool:
-    """Whether a study's results were made before there were records."""
+def is_older(folder: Path) -> bool:
+    """Whether a study's results are of an earlier format, which a run computes again."""
     made = ("recordings.tsv", "features", "predictions", "runs", "tables")
-    return any((folder / name).exists() for name in made) and not _records(folder).exists()
+    return any((folder / name).exists() for name in made) and not (folder / MARK).exists()
 
 
 def place_to_keep(folder: Path) -> Path:
@@ -69,17 +71,13 @@ def keep_results(folder: Path) -> None:
     partial.rename(place)
     with suppress(OSError, ValueError):
         note_owner(folder, json.loads((folder / "work" / "corpus.json").read_bytes())["audio"])
-    _records(folder).mkdir(parents=True)
-
-
-def _records(folder: Path) -> Path:
-    return folder.parent / RECORDS / folder.name
+    (folder / MARK).touch()
 
 
 def _owner(folder: Path) -> dict[str, str]:
     with suppress(OSError, ValueError):
         return json.loads((folder / "work" / "owner.json").read_bytes())
-    with suppress(OSError, ValueError):  # the release kept no owner
+    with suppress(OSError, ValueError):  # format 1 kept no owner
         audio = json.loads((folder / "work" / "corpus.json").read_bytes())["audio"]
         return {entry["source"]["path"]: entry["digest"] for entry in audio.values()}
     return {}

@@ -1,22 +1,30 @@
-"""The frame around every rule's script: its log, its progress and its errors."""
+"""The frame around every rule's script: its log, its errors, and a long job's kept result."""
 
 import errno
 import gc
+import json
 import logging
+import os
+import shutil
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
+from voxaudit.digests import content_digest, digest
 from voxaudit.errors import InputError
 from voxaudit.gpu.cards import grants_a_gpu, hide_cards
-from voxaudit.progress import log, progress
+from voxaudit.progress import log
 from voxaudit.stats.errors import UnusableTable
 from voxaudit.workflow import job_log
 
-__all__ = ["job", "log", "progress"]
 AFFECTS_NO_RESULT = True
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+class _Kept(BaseException):
+    """It ends a job whose earlier result still matches."""
 
 
 @contextmanager
@@ -27,17 +35,22 @@ def job(snakemake: Any) -> Iterator[None]:
     to_file.setFormatter(job_log.Formatter())
     to_terminal = logging.StreamHandler()
     to_terminal.setLevel(logging.WARNING)
-    log.handlers = [to_file, to_terminal]
+    log.addHandler(to_file)
+    log.addHandler(to_terminal)
     log.setLevel(logging.INFO)
     log.propagate = False
     logging.captureWarnings(True)
-    logging.getLogger("py.warnings").handlers = [to_file]
-    log.info("started %s %s", snakemake.rule, dict(snakemake.wildcards.items()))
+    logging.getLogger("py.warnings").addHandler(to_file)
+    name = f"{snakemake.rule} {dict(snakemake.wildcards.items())}"
+    log.info("started %s", name)
     if not grants_a_gpu(snakemake.resources):  # a job that has one names its card
         hide_cards()  # or a user's function, or any library, could take another job's
         log.info("device: cpu")
     try:
         yield
+    except _Kept:
+        log.info(job_log.KEPT)
+        print(f"Kept the result of {name}, which still matches.", file=sys.stderr)
     except (InputError, UnusableTable) as error:
         log.error("voxaudit: %s", error)
         sys.exit(1)
@@ -48,3 +61,57 @@ def job(snakemake: Any) -> Iterator[None]:
         log.error("voxaudit: the disk or your quota is full; make room and run the command again.")
         sys.exit(1)
     log.info(job_log.FINISHED)
+    gc.freeze()  # and so does what the job itself imported, at the exit
+
+
+@contextmanager
+def memo(snakemake: Any, ignoring: Collection[str] = (), also: Any = None) -> Iterator[None]:
+    """End the job at once if it has run before on the same inputs, params, code and packages.
+
+    Snakemake deletes a job's outputs before it starts, so each is kept under a second name.
+    `ignoring` names inputs and params that change no result, and `also` stands in for them.
+    """
+    outputs = [Path(path) for path in snakemake.output]
+    inputs = {**snakemake.input, "code": snakemake.input.code[0]}  # less the seal
+    contents = {
+        name: [*map(content_digest, [files] if isinstance(files, str) else files)]
+        for name, files in inputs.items()
+        if name not in ignoring
+    }
+    params = {name: value for name, value in snakemake.params.items() if name not in ignoring}
+    # As text, since the order of settings can matter.
+    key = digest([contents, json.dumps(params), dict(snakemake.wildcards.items()), also])
+    folder = memo_folder(outputs[0])
+    copies = [folder / str(number) for number in range(len(outputs))]
+
+    def made_by(files: list[Path]) -> str:
+        return digest([key, *map(content_digest, files)])
+
+    matches = False
+    with suppress(FileNotFoundError):
+        matches = (folder / "key").read_text("utf-8") == made_by(copies)
+    if matches:
+        _link(copies, outputs)
+        raise _Kept
+    yield
+    forget(outputs[0])
+    folder.mkdir(parents=True)
+    _link(outputs, copies)
+    (folder / "key").write_text(made_by(outputs), "utf-8")
+
+
+def memo_folder(first_output: str | Path) -> Path:
+    """Beside the result, so that deleting its folder frees the room."""
+    return Path(first_output).parent / ".kept" / Path(first_output).name
+
+
+def forget(first_output: str | Path) -> None:
+    shutil.rmtree(memo_folder(first_output), ignore_errors=True)
+
+
+def _link(sources: list[Path], targets: list[Path]) -> None:
+    for source, target in zip(sources, targets, strict=True):
+        try:
+            os.link(source, target)
+        except OSError:  # a file system without hard links
+            shutil.copyfile(source, target)

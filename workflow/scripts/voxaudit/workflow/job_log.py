@@ -1,6 +1,6 @@
 """A job's log file: how the job writes it, and how `voxaudit run` follows it from outside.
 
-The file is the one channel that reaches us from a fork, a container and a compute node alike.
+The file is the one channel that reaches us from this machine, a container and a compute node alike.
 """
 
 import logging
@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 AFFECTS_NO_RESULT = True
-FINISHED, CRASHED = "finished", "failed with "
+FINISHED, CRASHED, KEPT = "finished", "failed with ", "its earlier result still matches"
 _LINE = re.compile(r"^\d{4}-\d\d-\d\d [\d:,]+ (?:(WARNING|ERROR) )?(.*)$", re.MULTILINE)
 _COUNT = re.compile(r".*: (\d+) of (\d+)")
 _EPOCH = re.compile(r"epoch (\d+),.*")

@@ -29,6 +29,8 @@ PROJECT_PATTERNS = (
 # Users write their paths and accounts into these, so an archive never copies them.
 CONFIG = "config/config.yaml"
 SLURM_PROFILE = "slurm/config.yaml"
+# Not `results`, where Snakemake would take the authors' files for a reader's finished work.
+PUBLISHED = "published"
 EDITED_BY_USERS = (CONFIG, "config/papers.yaml", SLURM_PROFILE)
 
 

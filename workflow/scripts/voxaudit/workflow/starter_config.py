@@ -7,8 +7,7 @@ from typing import Any
 
 import yaml
 
-from voxaudit.corpora.formats import FORMATS
-from voxaudit.workflow.config import DEMO_FOLDER
+from voxaudit.workflow.config import DEMO_FOLDER, audit_defaults
 
 WIDTH = 100
 TEMPLATE = """\
@@ -45,8 +44,8 @@ corpus:
 def starter_config(schema: Mapping[str, Any], corpus: str = DEMO_CORPUS) -> str:
     """It has none of the demo's shrunken settings for a real run to inherit."""
     studies = deepcopy(schema["properties"])
-    denoised = FORMATS[yaml.safe_load(corpus)["corpus"]["format"]].denoised
-    studies["audit"]["properties"]["denoise"]["default"] = denoised
+    for key, value in audit_defaults(yaml.safe_load(corpus)).items():
+        studies["audit"]["properties"][key]["default"] = value
     return TEMPLATE.format(
         corpus=textwrap.indent(corpus, "  "),
         top="\n".join(_settings(schema, "")),

@@ -7,3 +7,26 @@ which gives the estimator's scores and their `screening.margins` from those arra
 pipeline and its training rows. The arrays take unscaled features, since the scaler's minimum and
 maximum are participants' own values.
 """
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import MinMaxScaler
+
+from voxaudit.audit.classifiers import forest, logistic, mlp, svm
+from voxaudit.audit.fitting import Training
+from voxaudit.audit.names import GIVE_PROBABILITIES
+
+MODULES = {"svm": svm, "rf": forest, "mlp": mlp, "logistic": logistic}
+
+
+def fit_model(classifier: str, settings: Mapping[str, Any], training: Training) -> Pipeline:
+    scaler = MinMaxScaler().fit(training.features)
+    scaled = replace(training, features=scaler.transform(training.features))
+    model = make_pipeline(scaler, MODULES[classifier].fit(scaled, settings))
+    # The calibration tables and a saved model's threshold go by the table of names.
+    if (gives := hasattr(model, "predict_proba")) != (classifier in GIVE_PROBABILITIES):
+        raise TypeError(f"the classifier `{classifier}`: set its `gives_probabilities` to {gives}.")
+    return model

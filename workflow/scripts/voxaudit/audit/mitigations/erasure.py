@@ -12,7 +12,7 @@ from concept_erasure import LeaceEraser
 from sklearn.preprocessing import StandardScaler
 
 from voxaudit.audit.fitting import Training, scores_and_decisions
-from voxaudit.audit.mitigations.protocol import MISSING, Fit, Groups, ScoresAndDecisions
+from voxaudit.audit.mitigations import MISSING, Fit, Groups, ScoresAndDecisions
 
 
 def mitigate(

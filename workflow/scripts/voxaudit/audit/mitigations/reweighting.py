@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.utils.class_weight import compute_sample_weight
 
 from voxaudit.audit.fitting import Training, scores_and_decisions
-from voxaudit.audit.mitigations.protocol import MISSING, Fit, Groups, ScoresAndDecisions
+from voxaudit.audit.mitigations import MISSING, Fit, Groups, ScoresAndDecisions
 
 
 def mitigate(

@@ -11,7 +11,7 @@ from fairlearn.postprocessing import ThresholdOptimizer
 from sklearn.base import BaseEstimator, clone
 
 from voxaudit.audit.fitting import Training, scores_and_decisions
-from voxaudit.audit.mitigations.protocol import MISSING, Fit, Groups, ScoresAndDecisions
+from voxaudit.audit.mitigations import MISSING, Fit, Groups, ScoresAndDecisions
 from voxaudit.audit.splits import inner_folds
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from voxaudit.audit.predictions import CELL
+from voxaudit.audit.design import CELL
 from voxaudit.stats import rates
 from voxaudit.stats.paper_test import paired_p
 

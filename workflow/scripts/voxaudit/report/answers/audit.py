@@ -39,7 +39,7 @@ def answers(results: Results) -> tuple[list[Answer], list[Caution]]:
         *cautions(results, scores),
         *_supplied(results, scores),
         *other_cautions(results),
-        *_leaked(results.table("selection")),
+        *(_leaked(results.table("selection")) if results.has("selection") else []),
     ]
 
 

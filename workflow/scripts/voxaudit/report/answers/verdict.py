@@ -5,7 +5,7 @@ import shlex
 import pandas as pd
 import yaml
 
-from voxaudit.catalogue import TABLE
+from voxaudit.report.catalogue import TABLE
 from voxaudit.corpora.confounds import TOO_MANY
 from voxaudit.report.answers import Answer, Mark
 from voxaudit.report.answers.limits import beside_the_verdict, reservations, untested

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from scipy.stats import gaussian_kde
 
-from voxaudit.audit.classifiers.names import GIVE_PROBABILITIES
+from voxaudit.audit.names import GIVE_PROBABILITIES
 from voxaudit.report.names import cell_title, class_titles, title
 from voxaudit.report.output import number
 from voxaudit.report.style import COLUMN_WIDTH, PALETTE, new_figure

@@ -1,0 +1,104 @@
+"""The inputs through which Snakemake sees changes to code, packages and the user's files.
+
+docs/reruns.md gives the whole scheme.
+"""
+
+import atexit
+import uuid
+
+from voxaudit.digests import digest, files_digest
+from voxaudit.workflow import folder, reruns
+from voxaudit.workflow.job import forget
+
+
+def watched(name, state):
+    """A file that is rewritten when `state()` changes. A cluster's job only needs its path."""
+    return reruns.watch(name, state()) if workflow.is_main_process else str(reruns.state_file(name))
+
+
+def code(script):
+    """Two inputs for a rule: the digest of its script's code and packages, and the seal."""
+
+    @cache
+    def files():
+        path = WORKFLOW / "scripts" / script
+        return [watched(f"code/{path.stem}", lambda: reruns.code_state(path, SOFTWARE)), seal()]
+
+    return lambda wildcards: files()
+
+
+@cache
+def users_files(name, paths):
+    """They are no inputs themselves, since one missing file would hide all other faults."""
+    return watched(f"files/{digest([str(results_folder()), name])}", lambda: files_digest(paths))
+
+
+@cache
+def corpus_state(study):
+    tables = section(study).get("feature_tables", {}).values()
+    return users_files(study, (*files_of_corpus(study), *map(Path, tables)))
+
+
+def encoder_state(wildcards):
+    """For a model that is given as a folder."""
+    files = sorted(Path(AUDIT["encoders"][wildcards.feature]).glob("*"))
+    return users_files(f"encoder {wildcards.feature}", tuple(files))
+
+
+def supplied_state(wildcards):
+    files = model_sources.model_files(AUDIT["models"][wildcards.supplied])
+    return users_files(f"model {wildcards.supplied}", tuple(files))
+
+
+def template_state(wildcards):
+    texts = (path.read_text("utf-8") for path in sorted(LIBRARY.glob("report/templates/*")))
+    return watched("code/templates", lambda: digest([*texts]))
+
+
+def source_state(wildcards):
+    """Of all that the archive packs."""
+    from voxaudit.workflow.sources import archived_files
+
+    files = archived_files(WORKFLOW.parent)
+    return watched("code/sources", lambda: digest({n: content_digest(f) for n, f in files.items()}))
+
+
+@cache
+def seal():
+    """Once for a run, when its first job is planned."""
+    sealed = reruns.Seal(results_folder())
+    if not workflow.is_main_process:
+        return str(sealed.token)
+    is_dry = workflow.output_settings.dryrun
+    for study in STUDIES:
+        protect(study, is_dry)
+    if sealed.is_broken():
+        if not sealed.is_empty():
+            logger.info(f"voxaudit: {reruns.BROKEN}")
+        if is_dry:  # a real run may be under way
+            return reruns.watch("dry/seal", uuid.uuid4().hex)
+        sealed.renew()
+    if not (is_dry or workflow.touch):
+        atexit.register(sealed.close)
+    return str(sealed.token)
+
+
+def protect(study, is_dry):
+    """Refuse another corpus's results, and copy those of an older format aside."""
+    place = results_folder() / study
+    if not config["replace"]:
+        or_exit(folder.require_same_corpus, place, None if demo_corpus(study) else files_of_corpus(study))
+    if folder.is_older(place):
+        logger.warning(
+            f"voxaudit: {place} is from an earlier release, so a run computes it again, once. Its "
+            f"tables and weights are first copied to {folder.place_to_keep(place)}."
+        )
+        if not is_dry:
+            folder.keep_results(place)
+
+
+def forget_forced_results():
+    """A job that the user forces does its work, whatever it has kept."""
+    for job in workflow.dag.needrun_jobs():
+        if job.output and workflow.dag.reason(job).forced:
+            forget(job.output[0])

@@ -1,0 +1,6 @@
+with job(snakemake), results_in(snakemake.output, snakemake.params.synthetic) as results:
+    given = snakemake.input
+    results["signal"] = signal_table(Features(given.features), read_result(given.members))
+    results["retest"] = attempt(retest_table, read_result(given.headline), read_recordings(given.recordings))
+    if given.cells:
+        results["cross_validation"] = cross_validation_table(read_result(given.overall), read_result(given.cells))

@@ -1,0 +1,14 @@
+with job(snakemake), results_in(snakemake.output) as results:
+    given, settings = snakemake.input, snakemake.params.headline
+    everyone, specificity = read_result(given.members), settings["specificity"]
+    theirs = their_cohort(labelled(read_tested(given), snakemake.params.label), snakemake.wildcards.external)
+    if given.choices:
+        fitting = settings["classifiers"], specificity, settings["nested"]
+        fitted = final_procedure(read_result(given.choices), Features(given.ours), everyone, *fitting)
+        rows = fitted.predict(Features(given.theirs), theirs)
+    else:
+        (model,) = supplied_models(settings["thresholds"], given.ours, given.facts)
+        rows = external_rows(model, everyone, specificity, theirs, given.theirs)
+    results["headline_tsv"] = checked_predictions(rows, "the external predictions")
+    rows = rows.assign(headline=True, probability=False).reset_index(drop=True)
+    results |= {"predictions": rows, "headline": rows, "by_recording": rows}

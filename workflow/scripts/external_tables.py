@@ -1,0 +1,4 @@
+with job(snakemake), results_in(snakemake.output, snakemake.params.synthetic) as results:
+    for name, _ in snakemake.output.items():
+        files = dict(zip(snakemake.params.corpora, snakemake.input[name], strict=True))
+        results[name] = attempt(external_table if name == "overall" else by_corpus, files)

@@ -1,0 +1,12 @@
+with job(snakemake), memo(snakemake):
+    given, settings, method = snakemake.input, snakemake.params.settings, snakemake.wildcards.method
+    listed, names = read_recordings(given.recordings), settings["attributes"]
+    attributes, _ = attribute_table(listed, names, settings["label"], settings["age_cutoff"])
+    before, nested = read_result(given.before), bool(snakemake.wildcards.of)
+    before = before.filter([*PREDICTIONS, *CELL]) if nested else first_cell(before)
+    rest = Features(given.features), read_result(given.members), before, snakemake.params.classifiers
+    after = pd.concat(
+        mitigated_predictions(method, attributes[name], *rest, nested).assign(attribute=name)
+        for name in progress(names, method)
+    )
+    write_table(after, snakemake.output.predictions)

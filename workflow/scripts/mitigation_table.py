@@ -1,0 +1,8 @@
+with job(snakemake), results_in(snakemake.output, snakemake.params.synthetic) as results:
+    given, settings = snakemake.input, snakemake.params.settings
+    listed, names = read_recordings(given.recordings), settings["attributes"]
+    attributes, _ = attribute_table(listed, names, settings["label"], settings["age_cutoff"])
+    before = read_result(given.before)
+    before = before.assign(**NESTED._asdict()) if snakemake.wildcards.of else first_cell(before)
+    afters = dict(zip(settings["methods"], map(read_result, given.after), strict=True))
+    results["mitigation"] = mitigation_table(before, afters, read_result(given.gaps), attributes, names)

@@ -1,0 +1,5 @@
+with job(snakemake), results_in(snakemake.output, snakemake.params.synthetic) as results:
+    given, params = snakemake.input, snakemake.params
+    known = read_covariates(given, params.settings)
+    models = supplied_models(params.thresholds, given.scores, given.facts)
+    results["models"] = model_table(read_result(given.predictions), known.adjusted_for(), known.others, models)

@@ -1,0 +1,5 @@
+with job(snakemake), results_in(snakemake.output, snakemake.params.synthetic) as results:
+    given, settings = snakemake.input, snakemake.params.settings
+    listed = read_recordings(given.recordings)
+    attributes, _ = attribute_table(listed, settings["subgroups"], settings["label"], settings["age_cutoff"])
+    results |= perturbation_tables(read_result(given.headline), read_result(given.perturbed), attributes)

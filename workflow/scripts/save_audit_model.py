@@ -1,0 +1,17 @@
+with job(snakemake), results_in(snakemake.output) as results:
+    given, params, settings = snakemake.input, snakemake.params, snakemake.params.headline
+    features, everyone, corpus = Features(given.features), read_result(given.members), read_json(given.corpus)
+    fitting = settings["classifiers"], settings["specificity"], settings["nested"]
+    profile = audio_profile(AudioStore(given.audio), read_index(given.audio))
+    results |= model_files(
+        final_procedure(read_result(given.choices), features, everyone, *fitting),
+        features,
+        everyone,
+        {Path(path).stem: path for path in given.encoders},
+        settings["specificity"],
+        common_facts(**params.facts, corpus=corpus, profile=profile, problems=read_problems(given.problems)),
+        read_result(given.overall),
+        given.adjusted,
+        corpus,
+        params.exact_model,
+    )

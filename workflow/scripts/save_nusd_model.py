@@ -1,0 +1,19 @@
+with job(snakemake), results_in(snakemake.output) as results:
+    given, params = snakemake.input, snakemake.params
+    votes, corpus = read_result(given.votes), read_json(given.corpus)
+    weights = [
+        run | {"epoch": epoch, "path": path}
+        for epoch, paths in (("selected", given.weights), ("last", given.last_weights))
+        for run, path in zip(params.runs, paths, strict=True)
+    ]
+    profile = audio_profile(AudioStore(given.audio), read_index(given.audio))
+    results |= model_files(
+        votes,
+        unbiased(votes, params.reported),
+        params.settings["keep"],
+        weights,
+        labelled(read_tested(given), params.facts["label"]),
+        params.settings["segment_samples"],
+        common_facts(**params.facts, corpus=corpus, profile=profile, problems=read_problems(given.problems)),
+        given.adjusted,
+    )

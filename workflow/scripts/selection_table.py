@@ -1,0 +1,11 @@
+with job(snakemake), memo(snakemake), results_in(snakemake.output, snakemake.params.synthetic) as results:
+    given, settings = snakemake.input, snakemake.params.settings
+    recordings, listed, whom = read_tested(given), read_table(given.cohorts), tasks(settings["corpus"])
+    results["selection"] = selection_table(
+        read_result(given.grid),
+        Features(given.features),
+        {(t, name): members(recordings, listed, name, whom[t]) for t, name in snakemake.params.cohorts},
+        settings["seeds"],
+        settings["split_by"],
+        snakemake.threads,
+    )

@@ -1,0 +1,6 @@
+with job(snakemake), results_in(snakemake.output, snakemake.params.synthetic) as results:
+    given, params = snakemake.input, snakemake.params
+    recordings, denoised = read_tested(given), params.cleaning.get("denoise", False)
+    features = shortcut_features(recordings, read_measures(given.measures), params.label, denoised=denoised)
+    splits = model_splits(read_result(given.predictions), labelled(recordings, params.label))
+    results["shortcuts"] = shortcut_table(features, splits)

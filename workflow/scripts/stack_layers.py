@@ -1,0 +1,3 @@
+with job(snakemake):
+    layers = {layer: table for (_, layer), table in Features(snakemake.input.layers).items()}
+    stack_layers(layers).to_parquet(snakemake.output.features)

@@ -1,0 +1,271 @@
+"""The report's outline: each table and figure that it shows, in order, and what draws it."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from voxaudit.report.figures import adjusted as adjusted_figure
+from voxaudit.report.figures import (
+    calibration,
+    clinical,
+    composition,
+    densities,
+    encoders,
+    fusion_weights,
+    gaps,
+    heatmaps,
+    layers,
+    mitigation,
+    nusd_beta,
+    nusd_curves,
+    nusd_gdv,
+    nusd_tradeoff,
+)
+from voxaudit.report.figures import external as external_figure
+from voxaudit.report.output import write_layout
+from voxaudit.report.style import write_drawing
+from voxaudit.report.tables import (
+    audit,
+    checks,
+    corpus,
+    external,
+    headline,
+    nusd,
+    nusd_table2,
+    options,
+    robustness,
+)
+from voxaudit.tables.results import read_result
+
+AUDIT, NUSD, BOTH = ("audit",), ("nusd",), ("audit", "nusd")
+TABLE = "table"  # a user's table of predictions, which `voxaudit evaluate` reports on
+ANY = (*BOTH, TABLE)
+
+COHORT = "Cohort flow"
+WORKS, CLINIC = "Does it work beyond the confounds?", "What a clinician asks"
+GAPS, PRIVACY = "Subgroups", "Privacy"
+ELSEWHERE, ROBUST = "Does it work at another site?", "Does it survive the clinic?"
+SHORTCUTS = "What else predicts the label"
+# It is a section of its own, after those about the user's study.
+PAPER = "Replication"
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    studies: tuple[str, ...]
+    section: str  # its heading in the report
+    draw: Callable[..., Any]
+    tables: tuple[str, ...] = ()  # what `draw` is given. By default, the table of its own name.
+    words: tuple[str, ...] = ()  # the run's words that `draw` takes too, by keyword
+    fold: str = ""  # the line that it is folded under
+    quiet: bool = False  # whether nothing speaks of it when its first table is skipped
+    title: str = ""  # the paper's name for it
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return self.tables or (self.name,)
+
+    def arguments(self, sources: Mapping[str, Path], words: Mapping[str, Any]) -> tuple[list, dict]:
+        known = {**words, "name": self.title}
+        return [read_result(sources[n]) for n in self.sources], {w: known[w] for w in self.words}
+
+    def make(self, sources: Mapping[str, Path], words: Mapping[str, Any]) -> Any:
+        """`sources` has each table's file, by name."""
+        tables, keywords = self.arguments(sources, words)
+        return self.draw(*tables, **keywords)
+
+    def files(self) -> list[str]:
+        """What is drawn, by its paths in a study's folder."""
+        raise NotImplementedError
+
+    def write(self, make: Callable[[], Any], folder: Path, synthetic: bool, quiet: bool) -> None:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Table(Entry):
+    """The TSV file of its name, laid out as LaTeX and HTML."""
+
+    def files(self) -> list[str]:
+        return [f"tables/{self.name}.tex", f"tables/{self.name}.html"]
+
+    def write(self, make: Callable[[], Any], folder: Path, synthetic: bool, quiet: bool) -> None:
+        title, paths = self.title or f"The table `{self.name}`", [folder / f for f in self.files()]
+        write_layout(make, title, paths, synthetic=synthetic, quiet=quiet or self.quiet)
+
+
+@dataclass(frozen=True)
+class Figure(Entry):
+    caption: str = ""
+    many: bool = False  # whether `draw` yields named figures, for a folder
+
+    def files(self) -> list[str]:
+        return [f"figures/{self.name}{end}" for end in ([""] if self.many else [".pdf", ".png"])]
+
+    def write(self, make: Callable[[], Any], folder: Path, synthetic: bool, quiet: bool) -> None:
+        write_drawing(make, [folder / f for f in self.files()], synthetic=synthetic, many=self.many)
+
+
+# fmt: off
+LABEL, TASK = ("label",), ("task",)
+SUBGROUPS, TRAINING = "Tables IV and VI: subgroups in the 70/30 splits", "Training and layers"
+MODEL, METHODS = "Which model, and from which features", "Every model and method"
+EACH_CORPUS, EACH_GAP = "Each corpus's subgroups and confounds", "Every gap, with its test"
+TRUST, CALIBRATION = "How far to trust these tables", "Calibration by subgroup"
+ENTRIES: tuple[Table | Figure, ...] = (
+    Table("flow", ANY, COHORT, corpus.flow_display),
+
+    Table("adjusted", ANY, WORKS, headline.adjusted_display),
+    Figure("adjusted", ANY, WORKS, adjusted_figure.draw, ("adjusted", "overlap"), LABEL,
+           quiet=True, caption=(
+        "Left: AUC before and after adjusting, with the 95% interval after. Right: speakers by how "
+        "likely the confounds alone make the condition. Where the two classes overlap, they are "
+        "alike, and the dark bars show how much they then count.")),
+    Table("sites", ANY, WORKS, headline.sites_display, quiet=True),
+    Table("added", ANY, WORKS, headline.added_display, quiet=True),
+    Table("other_columns", ANY, WORKS, headline.other_columns_display, quiet=True,
+          fold="Columns that are not adjusted for"),
+    Table("balance", AUDIT, WORKS, headline.balance_display, words=LABEL),
+    Table("matched", AUDIT, WORKS, headline.matched_display),
+    Table("models", AUDIT, WORKS, external.model_display),
+    Table("choices", AUDIT, WORKS, headline.choice_display, fold=MODEL),
+    Table("signal", AUDIT, WORKS, headline.signal_display, fold=MODEL),
+    Table("cross_validation", AUDIT, WORKS, checks.cross_validation_display, fold=MODEL),
+    Table("scores", NUSD, WORKS, nusd.score_display, fold=METHODS),
+    Table("comparisons", NUSD, WORKS, nusd.comparison_display, fold=METHODS),
+
+    Table("hold_out", AUDIT, ELSEWHERE, external.site_display),
+    Table("external", AUDIT, ELSEWHERE, external.external_display),
+    Figure("external", AUDIT, ELSEWHERE, external_figure.draw, ("external", "overall"), caption=(
+        "The headline on the main corpus and on each external one, with 95% intervals. AUC judges "
+        "how it ranks people. Sensitivity and specificity also judge its threshold, which is the "
+        "main corpus's.")),
+    Table("external_adjusted", AUDIT, ELSEWHERE, external.adjusted_display),
+    Table("external_differences", AUDIT, ELSEWHERE, external.differences_display),
+    Table("external_flow", AUDIT, ELSEWHERE, external.flow_display,
+          fold="Each corpus's cohort flow"),
+    Table("external_calibration", AUDIT, ELSEWHERE, external.calibration_display,
+          fold="Each corpus's calibration"),
+    Table("external_gaps", AUDIT, ELSEWHERE, external.gaps_display, fold=EACH_CORPUS),
+    Table("external_subgroups", AUDIT, ELSEWHERE, external.subgroups_display, fold=EACH_CORPUS),
+    Table("external_confounds", AUDIT, ELSEWHERE, external.confounds_display, fold=EACH_CORPUS),
+
+    Table("perturbations", AUDIT, ROBUST, robustness.change_display),
+    Table("retest", AUDIT, ROBUST, robustness.retest_display, words=LABEL, quiet=True),
+    Table("perturbation_gaps", AUDIT, ROBUST, robustness.gap_display,
+          fold="Whether one group suffers more"),
+
+    Table("confusion", ANY, CLINIC, headline.confusion_display, words=LABEL),
+    Table("clinical", ANY, CLINIC, headline.clinical_display, words=("prevalence",)),
+    Table("severity", ANY, CLINIC, headline.severity_display, words=("severity_name",), quiet=True),
+    Figure("roc", ANY, CLINIC, clinical.draw_roc, ("roc", "clinical"), quiet=True, caption=(
+        "The ROC curve: the sensitivity that each specificity allows, with 95% intervals.")),
+    Figure("reliability", ANY, CLINIC, clinical.draw_reliability, quiet=True, caption=(
+        "Calibration: the predicted risk against the share of patients, in fifths.")),
+    Figure("decision_curve", ANY, CLINIC, clinical.draw_decisions, quiet=True, caption=(
+        "The decision curve. The model helps at a threshold where it lies above both referring "
+        "everyone and referring nobody.")),
+    Table("reliability", ANY, CLINIC, headline.reliability_display, fold="Calibration in figures"),
+
+    Figure("headline_gaps", ANY, GAPS, gaps.draw_headline, ("gaps",), quiet=True, caption=(
+        "Each gap between two subgroups, with its 95% interval. The grey band holds the gaps that "
+        "this cohort is too small to detect.")),
+    Table("gaps", ANY, GAPS, checks.gap_displays, fold=EACH_GAP),
+    Figure("gaps", AUDIT, GAPS, gaps.gap_figures, fold=EACH_GAP, many=True, caption=(
+        "The gaps of each audited cell and of the headline, with their 95% intervals.")),
+    Table("gaps_by_severity", ANY, GAPS, checks.severity_gap_display, fold=EACH_GAP, quiet=True),
+    Table("diagnosis", ANY, GAPS, checks.diagnosis_display, fold=EACH_GAP),
+    Table("subgroups", ANY, GAPS, checks.group_display, fold="Every subgroup"),
+    Table("delta", ANY, GAPS, checks.delta_display, fold="Every subgroup"),
+    Table("calibration", ANY, GAPS, checks.calibration_display, fold=CALIBRATION),
+    Figure("calibration", AUDIT, GAPS, calibration.calibration_figures, ("calibration_curves",),
+           fold=CALIBRATION, many=True, caption=(
+        "Predicted probability against the observed share of positives, by subgroup. A "
+        "well-calibrated model lies on the diagonal.")),
+
+    Table("privacy", AUDIT, PRIVACY, checks.leakage_display),
+    Table("privacy", NUSD, PRIVACY, nusd.privacy_display),
+    Figure("privacy_tradeoff", NUSD, PRIVACY, nusd_tradeoff.draw, ("scores", "privacy"), LABEL,
+           caption=(
+        "Utility against leakage. The reseeded baseline protects nobody, so an attacker whom it "
+        "fools is no measure of privacy. A method protects speakers only if it moves left of the "
+        "baseline against the refitted attackers.")),
+
+    Table("shortcuts", BOTH, SHORTCUTS, corpus.shortcut_display),
+    Table("quality", ANY, SHORTCUTS, headline.quality_display, words=LABEL, quiet=True),
+    Table("confounds", ANY, SHORTCUTS, corpus.confound_display, quiet=True),
+    Table("confound_counts", ANY, SHORTCUTS, corpus.crosstab_display, quiet=True,
+          fold="The counts behind them"),
+
+    Table("encoders", AUDIT, "Encoders compared", options.encoder_display),
+    Figure("encoders", AUDIT, "Encoders compared", encoders.draw, caption=(
+        "Each feature's accuracy, subgroup gaps and speaker leakage, with its layer and "
+        "classifier chosen in nested cross-validation.")),
+    Figure("fusion_weights", AUDIT, "Layer fusion", fusion_weights.draw, caption=(
+        "The weight that fusion gave each layer, in each training split of the full cohort.")),
+    Table("fusion_weights", AUDIT, "Layer fusion", options.fusion_display, fold="The weights"),
+    Table("headline_mitigation", AUDIT, "Mitigation", options.mitigation_displays),
+    Table("mitigation", AUDIT, "Mitigation", options.mitigation_displays),
+    Figure("mitigation", AUDIT, "Mitigation", mitigation.draw, caption=(
+        "Before and after each mitigation, on the same speakers and folds. A gap is closed at "
+        "zero.")),
+
+    Table("table1_cohorts", AUDIT, PAPER, audit.composition_displays, words=TASK),
+    Figure("figure1_cohorts", AUDIT, PAPER, composition.draw, ("table1_cohorts",), TASK, caption=(
+        "Figure 1. The recordings in each cohort, by class and gender.")),
+    Table("table2_performance", AUDIT, PAPER, audit.performance_display, words=("name",),
+          quiet=True, title="Table II"),
+    Table("table3_depression", AUDIT, PAPER, audit.performance_display, words=("name",),
+          quiet=True, title="Table III"),
+    Table("table5_cross_condition", AUDIT, PAPER, audit.performance_display, words=("name",),
+          quiet=True, title="Table V"),
+    Figure("figure3_layers", AUDIT, PAPER, layers.draw, ("grid",), caption=(
+        "Figure 3. Unweighted average recall (UAR) by feature, layer and classifier. Chance is "
+        "50%.")),
+    Table("table4_subgroups", AUDIT, PAPER, audit.subgroup_displays, words=("name", "task"),
+          fold=SUBGROUPS, quiet=True, title="Table IV"),
+    Table("table6_subgroups", AUDIT, PAPER, audit.subgroup_displays, words=("name", "task"),
+          fold=SUBGROUPS, quiet=True, title="Table VI"),
+    Figure("figure4_densities", AUDIT, PAPER, densities.density_figures,
+           ("audited_rows", "attributes", "grid_subgroups"), TASK,
+           fold="Figure 4: scores by subgroup", many=True, caption=(
+        "Figure 4. Each subgroup's scores by class, pooled over the test sets, with its AUC. The "
+        "more the two classes overlap, the less any threshold can separate them.")),
+    Figure("fairness_heatmaps", AUDIT, PAPER, heatmaps.heatmap_figures, ("grid_subgroups",),
+           fold="Fairness heatmaps of the whole grid", many=True, caption=(
+        "Gaps between two subgroups in sensitivity, specificity and AUC, for every cell of the "
+        "grid. The counts are test rows pooled over the splits. Gaps of this size can arise by "
+        "chance: the map shows patterns, and tests nothing.")),
+    Table("selection", AUDIT, PAPER, checks.selection_display, fold=TRUST),
+    Table("nested", AUDIT, PAPER, checks.nested_display, fold=TRUST),
+
+    Table("table2", NUSD, PAPER, nusd_table2.table2_displays, words=LABEL),
+    Figure("figure1_beta", NUSD, PAPER, nusd_beta.draw, ("scores",), LABEL, caption=(
+        "Figure 1. Speaker-level F1-AVG against β, with the baseline and USD as reference lines. "
+        "The upper row follows Wang et al., who choose each run's epoch on the dev speakers that "
+        "they then score. The lower row is free of that bias.")),
+    Figure("figure2_gdv", NUSD, PAPER, nusd_gdv.draw, ("gdv",), LABEL, caption=(
+        "Figure 2. How well each layer separates speakers, and the label, as the generalised "
+        "discrimination value (GDV) with its sign flipped. 0 is no separation. Each point is a "
+        "segment's activation averaged over time, for speakers outside the training set.")),
+    Table("runs", NUSD, PAPER, nusd.run_display, fold=TRAINING),
+    Table("gdv", NUSD, PAPER, nusd.gdv_display, words=LABEL, fold=TRAINING),
+    Figure("training_curves", NUSD, PAPER, nusd_curves.draw, ("history",), LABEL, fold=TRAINING,
+           caption=(
+        "Training curves for each setting, with a line for each seed. The dot marks the epoch "
+        "that Wang et al.'s rule selects. The speaker loss rises by design, and is no measure of "
+        "privacy.")),
+)
+# fmt: on
+
+
+def entries_among(study: str, files: Iterable[str | Path]) -> list[Table | Figure]:
+    """Those that these files of a study hold."""
+    made = {f"{path.parent.name}/{path.name}" for path in map(Path, files)}
+    return [e for e in ENTRIES if study in e.studies and made.issuperset(e.files())]
+
+
+def by_name(tables: Iterable[str | Path]) -> dict[str, Path]:
+    return {path.stem: path for path in map(Path, tables) if path.suffix in (".tsv", ".parquet")}
