@@ -17,7 +17,7 @@ from encoder_baseline import (
 )
 from speech import clips, corpus_argument
 from timing import machine, race, report
-from voxaudit.features import kernels, wav2vec2
+from voxaudit.features import wav2vec2, wav2vec2_layers
 from voxaudit.features.checkpoint import load_checkpoint
 from voxaudit.features.extractor import SAMPLE_RATE
 
@@ -31,7 +31,7 @@ def main() -> bool:
 
     checkpoint = load_checkpoint(MODEL)
     tuned = {"fp32": wav2vec2.extractor(*checkpoint)}
-    if kernels.has_bf16(torch.device("cpu")):
+    if wav2vec2_layers.has_bf16(torch.device("cpu")):
         tuned["bf16"] = wav2vec2.extractor(*checkpoint, "bf16")
     else:
         print("bf16: unmeasured, since this CPU lacks it")

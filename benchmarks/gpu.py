@@ -35,7 +35,7 @@ from training_baseline import (
     papers_recipe,
 )
 from voxaudit.errors import InputError
-from voxaudit.features import kernels, wav2vec2
+from voxaudit.features import wav2vec2, wav2vec2_layers
 from voxaudit.features.extractor import Extractor
 from voxaudit.gpu.cards import count_cards
 from voxaudit.gpu.device import job_device
@@ -102,7 +102,7 @@ def encoding(device: torch.device, rounds: int) -> bool:
         )
 
     met = row("cpu", "fp32", None)
-    if not kernels.has_bf16(device):
+    if not wav2vec2_layers.has_bf16(device):
         print("wav2vec2 in bf16: unmeasured, since the device lacks it")
         return met
     return row("plain", "bf16", ENCODING_TARGET) and met

@@ -4,7 +4,6 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ import torch
 import transformers
 
 from voxaudit.features.extractor import SAMPLE_RATE
+from voxaudit.features.loading import load_pretrained
 from voxaudit.features.names import ARCHITECTURES
 from voxaudit.features.trial import encoding_errors, trial_clip
 from voxaudit.features.wav2vec2 import WHOLE_SECONDS
@@ -29,8 +29,8 @@ SEGMENT = 8192
 SIZES = {"hidden_size": 64, "intermediate_size": 128, "num_attention_heads": 4}
 WHISPER_SIZES = {"d_model": 64, "encoder_attention_heads": 4, "decoder_attention_heads": 4}
 PREPROCESSORS = {
-    "whisper": "WhisperFeatureExtractor",
-    "wav2vec2-bert": "SeamlessM4TFeatureExtractor",
+    "whisper": transformers.WhisperFeatureExtractor,
+    "wav2vec2-bert": transformers.SeamlessM4TFeatureExtractor,
 }
 
 
@@ -44,8 +44,7 @@ def save_encoder(folder: Path, kind: str, **sizes: Any) -> str:
     config = transformers.AutoConfig.for_model(kind, **sizes)
     torch.manual_seed(0)
     transformers.AutoModel.from_config(config).save_pretrained(folder)
-    preprocessor = PREPROCESSORS.get(kind, "Wav2Vec2FeatureExtractor")
-    getattr(transformers, preprocessor)().save_pretrained(folder)
+    PREPROCESSORS.get(kind, transformers.Wav2Vec2FeatureExtractor)().save_pretrained(folder)
     return str(folder)
 
 
@@ -78,9 +77,8 @@ def paths(device: str, full_size: bool = False) -> Iterator[tuple[str, Callable[
 def _encoding(kind: str, precision: str, device: str, full_size: bool) -> Errors:
     with tempfile.TemporaryDirectory() as folder:
         model = (save_encoder if full_size else save_small_encoder)(Path(folder), kind)
-        load = import_module(ARCHITECTURES[kind].module).load
-        encoder, again = (load(model, precision, device) for _ in range(2))
-        errors = encoding_errors(encoder, partial(load, model, "fp32", "cpu"))
+        encoder, again = (load_pretrained(model, precision, device) for _ in range(2))
+        errors = encoding_errors(encoder, partial(load_pretrained, model, "fp32", "cpu"))
     # At full size, the most that wav2vec2 takes in one pass.
     clip = np.resize(trial_clip(), (WHOLE_SECONDS if full_size else 5) * SAMPLE_RATE)
     return errors | {"a second run": (_unequal(encoder(clip), again(clip)), 0)}

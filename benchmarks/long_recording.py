@@ -5,7 +5,6 @@ stand inside the steps.
 """
 
 import argparse
-import importlib
 import resource
 import sys
 import tempfile
@@ -63,10 +62,17 @@ def prepare(
     write_table(index, (folder / store).with_suffix(".tsv"))
 
 
-def perturb(folder: Path, name: str, **arguments: float) -> None:
+def perturb(folder: Path, name: str) -> None:
     from voxaudit.audio import perturb
 
-    prepare(folder, change=partial(getattr(perturb, name), **arguments))
+    changes = {
+        "noise": partial(perturb.noise, snr=10),
+        "telephone": perturb.telephone,
+        "codec": perturb.codec,
+        "reverberation": perturb.reverberation,
+        "level": perturb.level,
+    }
+    prepare(folder, change=changes[name])
 
 
 def pauses(folder: Path) -> None:
@@ -76,9 +82,10 @@ def pauses(folder: Path) -> None:
 
 
 def extract(folder: Path, name: str) -> None:
+    from voxaudit.features.loading import load_baseline
     from voxaudit.features.shards import write_shard
 
-    extractor = importlib.import_module(f"voxaudit.features.{name}").load()
+    extractor, _ = load_baseline(name)
     write_shard(extractor, AudioStore([folder / STORE]), folder / f"{name}.npz", title=name)
 
 
@@ -98,7 +105,7 @@ STEPS: dict[str, Callable[[Path], None]] = {
     "pauses": pauses,
     **{name: partial(extract, name=name) for name in ("mfcc", "egemaps")},
     "denoise": partial(prepare, denoise=True),
-    "noise": partial(perturb, name="noise", snr=10),
+    "noise": partial(perturb, name="noise"),
     **{n: partial(perturb, name=n) for n in ("telephone", "codec", "reverberation", "level")},
     "wav2vec2": encode,
 }

@@ -1,4 +1,4 @@
-"""The tuned paths on short audio, against the plain ones. None may be slower.
+"""wav2vec2 on short audio: the workflow's extractor against plain transformers.
 
 Exits with 1 if a target is missed or the answers disagree. Threads follow OMP_NUM_THREADS.
 """
@@ -15,7 +15,6 @@ from timing import machine, race, report
 from voxaudit.features import wav2vec2
 from voxaudit.features.checkpoint import load_checkpoint
 from voxaudit.features.extractor import SAMPLE_RATE
-from voxaudit.nusd.models.ecapa import EcapaTdnn
 
 # Each work's lengths in seconds, and its target.
 WORKS = {
@@ -50,35 +49,10 @@ def encoder_rows(speech: np.ndarray) -> list[bool]:
     return rows
 
 
-@torch.inference_mode()
-def scorer_row(speech: np.ndarray, seconds: int) -> bool:
-    """On one thread, as training has it."""
-    torch.set_num_threads(1)
-    network = EcapaTdnn(10).eval()
-    batch = (
-        torch.from_numpy(speech)
-        .float()
-        .unfold(0, seconds * SAMPLE_RATE, 800)[:10, None]
-        .contiguous()
-    )
-    rivals = {"plain": super(EcapaTdnn, network).scorer(), "tuned": network.scorer()}
-    race({name: partial(score, batch) for name, score in rivals.items()}, 1)
-    timed = race({name: partial(score, batch) for name, score in rivals.items()}, ROUNDS)
-    error = float((timed["tuned"].answer - timed["plain"].answer).abs().max())
-    return report(
-        f"ECAPA-TDNN's scorer, {len(batch)} segments of {seconds} s",
-        timed["plain"],
-        timed["tuned"],
-        target=1.0,
-        agrees=error < 1e-4,
-        agreement=f"error {error:.1e}",
-    )
-
-
 def main() -> bool:
     speech = next(clips(corpus_argument(__doc__), 56))
     print(f"{torch.get_num_threads()} threads; {machine()}")
-    return all([*encoder_rows(speech), *(scorer_row(speech, seconds) for seconds in (1, 5, 55))])
+    return all(encoder_rows(speech))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,5 @@
 """Each architecture against plain transformers: Whisper with real weights, the rest with random."""
 
-import importlib
-
 import numpy as np
 import pytest
 import torch
@@ -10,9 +8,9 @@ import transformers
 from voxaudit.audit import design
 from voxaudit.errors import InputError
 from voxaudit.features import whisper
-from voxaudit.features.description import describe
 from voxaudit.features.fetch import fetch_model
-from voxaudit.features.names import ARCHITECTURES
+from voxaudit.features.loading import load_pretrained
+from voxaudit.features.names import ARCHITECTURES, describe
 from voxaudit.features.shards import precision_of, write_shard
 
 WHISPER = "openai/whisper-tiny"
@@ -24,8 +22,7 @@ WAVEFORM_MODELS = sorted(set(ARCHITECTURES) - {"whisper", "wav2vec2-bert"})
 def load(model):
     """The encoder and its layers, found the way the workflow finds them."""
     fetched = fetch_model(str(model))
-    encoder = importlib.import_module(fetched["module"]).load(fetched["folder"])
-    return encoder, describe(fetched["folder"]).layers
+    return load_pretrained(fetched["folder"]), describe(fetched["folder"]).layers
 
 
 def save(folder, kind, preprocessor, **sizes):

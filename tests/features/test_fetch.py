@@ -18,8 +18,9 @@ from safetensors.torch import load_file
 from corpus_fixtures import small_audit, write_manifest
 from encoder_fixtures import small_encoder
 from voxaudit.errors import InputError
-from voxaudit.features import fetch, waveform
+from voxaudit.features import fetch
 from voxaudit.features.fetch import fetch_model
+from voxaudit.features.loading import load_pretrained
 from workflows import run_snakemake
 
 MODEL, COMMIT = "lab/model", "c0" * 20
@@ -64,7 +65,7 @@ def hub(tmp_path, monkeypatch):
 
 
 def loads(folder):
-    return len(waveform.load(folder)(np.linspace(-1, 1, 800, dtype=np.float32))) == 2
+    return len(load_pretrained(folder)(np.linspace(-1, 1, 800, dtype=np.float32))) == 2
 
 
 def test_a_cache_with_only_the_config_is_refused_offline_and_heals_online(hub, monkeypatch):
@@ -84,6 +85,13 @@ def test_a_purged_cache_is_filled_again(hub, lost):
     fetched = fetch_model(MODEL)
     shutil.rmtree(Path(fetched["folder"]).parents[1] / lost)
     assert loads(fetch.model_folder(fetched))
+
+
+def test_a_model_that_an_earlier_version_fetched_is_found_again(hub):
+    stored = fetch_model(MODEL) | {"module": "voxaudit.features.waveform"}
+    assert stored.pop("model_type") == "hubert"
+    shutil.rmtree(Path(stored["folder"]).parents[1])
+    assert loads(fetch.model_folder(stored))
 
 
 @pytest.mark.parametrize("size", [0, 5000])

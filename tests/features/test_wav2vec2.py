@@ -3,8 +3,7 @@
 import json
 import subprocess
 import sys
-from types import SimpleNamespace
-from unittest.mock import Mock
+from threading import current_thread, main_thread
 
 import numpy as np
 import pytest
@@ -13,9 +12,8 @@ from safetensors.torch import load_file, save_file
 from scipy.signal import resample_poly
 from transformers import Wav2Vec2Config, Wav2Vec2FeatureExtractor, Wav2Vec2Model
 
-from voxaudit import onednn
 from voxaudit.errors import InputError
-from voxaudit.features import kernels, wav2vec2, wav2vec2_tuned
+from voxaudit.features import wav2vec2, wav2vec2_layers
 from voxaudit.features.shards import write_shard
 
 REAL = "facebook/wav2vec2-base-960h"
@@ -28,16 +26,10 @@ SMALL = {
     "num_conv_pos_embeddings": 16,
     "num_conv_pos_embedding_groups": 4,
 }
-needs_onednn = pytest.mark.skipif(not kernels.has_onednn(), reason="needs an x86 CPU with AVX2")
+needs_onednn = pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="needs oneDNN")
 needs_bf16 = pytest.mark.skipif(
-    not kernels.has_bf16(torch.device("cpu")), reason="needs a CPU with bf16"
+    not wav2vec2_layers.has_bf16(torch.device("cpu")), reason="needs a CPU with bf16"
 )
-
-
-@pytest.fixture(autouse=True)
-def tuned_however_short(monkeypatch):
-    """These clips are short, for speed, and would otherwise be left to transformers."""
-    monkeypatch.setattr(wav2vec2, "FEWEST_SECONDS_A_THREAD", 0)
 
 
 @pytest.fixture
@@ -109,45 +101,31 @@ def test_real_weights_match_transformers_in_every_layer(real_cases):
         assert worst_error(layers, expected) < 1e-4
 
 
-@needs_onednn
-@pytest.mark.parametrize(
-    ("vector_unit", "tile", "fused"),
-    [("AVX2", 16, True), ("AVX512", 16, False), ("AVX512", 99, True)],
-)
-def test_each_vector_units_kernels_match_transformers(
-    real_cases, monkeypatch, vector_unit, tile, fused
-):
-    """The clips have 24 and 74 frames. With less than a tile of them, attention is torch's own."""
-    monkeypatch.setattr(kernels, "QUERY_TILE", tile)
-    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: vector_unit)
-    attention = Mock(wraps=torch.nn.functional.scaled_dot_product_attention)
-    monkeypatch.setattr(torch.nn.functional, "scaled_dot_product_attention", attention)
-    extract = wav2vec2.load(REAL)
+@pytest.mark.parametrize("onednn", [False, pytest.param(True, marks=needs_onednn)])
+def test_each_cpus_products_match_transformers(real_network, real_cases, monkeypatch, onednn):
+    monkeypatch.setattr(wav2vec2_layers, "onednn_is_faster", lambda: onednn)
+    extract = wav2vec2.extractor(real_network, Wav2Vec2FeatureExtractor())
     for samples, expected in real_cases:
         assert worst_error(extract(samples), expected) < 1e-4
-    assert attention.called == fused
 
 
 @needs_bf16
-def test_real_weights_in_bf16_stay_close(real_cases):
-    extract = wav2vec2.load(REAL, "bf16")
+def test_real_weights_in_bf16_stay_close(real_network, real_cases):
+    extract = wav2vec2.extractor(real_network, Wav2Vec2FeatureExtractor(), "bf16")
     for samples, expected in real_cases:
         assert 1e-4 < worst_error(extract(samples), expected) < 0.015
 
 
-@pytest.mark.parametrize(("precision", "least", "most"), [("fp32", 0, 1e-4), ("bf16", 1e-4, 0.015)])
-def test_the_gpu_arithmetic_run_on_the_cpu_stays_close(
-    real_network, real_cases, precision, least, most
-):
-    forward = wav2vec2_tuned.TunedForward(real_network.requires_grad_(False), "cuda", precision)
+def test_the_gpus_bf16_arithmetic_run_on_the_cpu_stays_close(real_network, real_cases):
+    network = wav2vec2_layers.rearranged(real_network, "bf16")
+    for block in network.encoder.layers[:-1]:
+        block.set_submodule("attention", wav2vec2_layers.Bf16Attention(block.attention))
     samples, expected = real_cases[1]
-    means, _ = forward(torch.tensor((samples - samples.mean()) / samples.std()))
-    layers = {layer: mean.numpy() for layer, mean in means.items()}
-    assert least < worst_error(layers, expected) < most
+    assert 1e-4 < worst_error(plain(network, samples), expected) < 0.015
 
 
-# One frame, either side of a second frame, and several tiles of every kind.
-@pytest.mark.parametrize("length", [400, 719, 720, 8_000, 340_001])
+# One frame, either side of a second frame and of a second tile, and several tiles of every kind.
+@pytest.mark.parametrize("length", [400, 719, 720, 8_000, 20_879, 20_880, 340_001])
 @pytest.mark.parametrize("threads", [1, 3])
 def test_tiles_and_threads_change_nothing(tmp_path, vowel, request, length, threads):
     network = save_small(tmp_path)
@@ -184,65 +162,51 @@ def test_other_architectures_match_transformers(tmp_path, vowel, config):
     assert worst_error(wav2vec2.load(tmp_path)(samples), plain(network, samples)) < 1e-4
 
 
-@needs_onednn
-@pytest.mark.parametrize("precision", ["fp32", pytest.param("bf16", marks=needs_bf16)])
-def test_attention_survives_scores_whose_exponentials_overflow_or_vanish(precision):
-    chosen = kernels.KERNELS["cpu", precision]
-    torch.manual_seed(0)
-    queries, keys, values = torch.randint(-2, 3, (3, 1, 4 * kernels.QUERY_TILE, 8)).float()
-    # A tile of queries each: ordinary, vanishing, overflowing only once summed, and overflowing.
-    keys[..., 0], queries[..., 0] = 1, 0
-    queries[0, :, 0] = torch.tensor([0, -200, 120, 200]).repeat_interleave(kernels.QUERY_TILE)
-    queries[0, 2 * kernels.QUERY_TILE : 3 * kernels.QUERY_TILE, 1:] = 0
-    expected = (queries @ keys.mT * np.log(2)).softmax(dim=-1) @ values
-    found = chosen.attention(*(part.to(chosen.dtype) for part in (queries, keys, values)))
-    torch.testing.assert_close(
-        found.float(), expected, rtol=0, atol=1e-4 if precision == "fp32" else 0.03
-    )
-
-
-@needs_onednn
-def test_only_x86_gets_the_tuned_path(tmp_path, vowel, monkeypatch):
+def test_the_convolutions_never_hold_a_long_recording_whole(tmp_path, vowel):
     network = save_small(tmp_path)
-    samples = vowel(0.7)
-    expected = plain(network, samples)
-    calls = []
-    network.register_forward_hook(lambda *_: calls.append("transformers"))
-    wav2vec2.extractor(network, Wav2Vec2FeatureExtractor())(samples)
-    assert calls == []
+    whole = 16 * (60 * 16_000 // 5) * 4  # the bytes of the first convolution's output
+    with torch.profiler.profile(profile_memory=True) as plainly:
+        network.feature_extractor.requires_grad_(False)(torch.tensor(vowel(60))[None])
+    tiled = wav2vec2_layers.rearranged(network, "fp32").feature_extractor
+    with torch.profiler.profile(profile_memory=True) as in_tiles:
+        tiled(torch.tensor(vowel(60))[None])
 
-    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "DEFAULT")
-    extract = wav2vec2.extractor(network, Wav2Vec2FeatureExtractor(), "bf16")
+    def largest_activation(profile):
+        return max(each.cpu_memory_usage for each in profile.events() if each.name == "aten::gelu")
+
+    assert largest_activation(plainly) > 0.99 * whole > 40 * largest_activation(in_tiles)
+
+
+def test_the_network_that_was_given_keeps_its_own_layers(tmp_path):
+    network = save_small(tmp_path)
+    before = list(network.modules())
+    wav2vec2.extractor(network, Wav2Vec2FeatureExtractor(), "bf16")
+    assert list(network.modules()) == before
+
+
+@pytest.mark.parametrize(("has_bf16", "config"), [(False, {}), (True, {"hidden_act": "relu"})])
+def test_without_a_bf16_path_it_runs_in_fp32(tmp_path, vowel, monkeypatch, has_bf16, config):
+    network, samples = save_small(tmp_path, **config), vowel(0.7)
+    monkeypatch.setattr(wav2vec2_layers, "has_bf16", lambda _: has_bf16)
+    extract = wav2vec2.load(tmp_path, "bf16")
     assert extract.precision == "fp32"
-    assert worst_error(extract(samples), expected) < 1e-5
-    assert calls == ["transformers"]
+    assert worst_error(extract(samples), plain(network, samples)) < 1e-5
 
 
-@needs_onednn
-@pytest.mark.parametrize("missing", onednn.OPERATORS)
-def test_transformers_takes_over_when_a_private_operator_is_missing(
-    tmp_path, vowel, monkeypatch, missing
+def test_short_clips_go_side_by_side_and_a_long_or_lone_one_gets_every_thread(
+    tmp_path, vowel, three_threads
 ):
-    network, samples = save_small(tmp_path), vowel(0.7)
-    others = {name: None for name in onednn.OPERATORS if name != missing}
-    monkeypatch.setattr(torch.ops, "mkldnn", SimpleNamespace(**others))
-    assert worst_error(wav2vec2.load(tmp_path)(samples), plain(network, samples)) < 1e-5
-
-
-@needs_onednn
-def test_short_clips_go_side_by_side_and_a_lone_one_through_transformers(
-    tmp_path, vowel, monkeypatch, three_threads
-):
-    monkeypatch.setattr(wav2vec2, "FEWEST_SECONDS_A_THREAD", 0.75)
     network, calls = save_small(tmp_path), []
     lengths = [1, 0.3, 2, 0.5, 11, 0.4]
     clips = [vowel(seconds, pitch=100 + 20 * n) for n, seconds in enumerate(lengths)]
     expected = [plain(network, clip) for clip in clips]
-    network.register_forward_hook(lambda _, given, __: calls.append(given[0].shape[1]))
+    network.register_forward_hook(
+        lambda *_: calls.append((current_thread() is main_thread(), torch.get_num_threads()))
+    )
     encoder = wav2vec2.extractor(network, Wav2Vec2FeatureExtractor())
     for layers, reference in zip(encoder.each(clips), expected, strict=True):
         assert worst_error(layers, reference) < 1e-4
-    assert (calls, torch.get_num_threads()) == ([len(clips[-1])], 3)
+    assert (calls, torch.get_num_threads()) == ([(False, 1)] * 4 + [(True, 3)] * 2, 3)
 
     audio = {"a": clips[0], "b": clips[1], "scrap": clips[0][:9], "d": clips[3]}
     with pytest.raises(InputError, match="recording scrap: "):

@@ -44,7 +44,6 @@ def pretend(monkeypatch, tmp_path):
         monkeypatch.setattr(torch, "ones", lambda size, device: torch.zeros(size))
         monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", True)
         monkeypatch.setattr(torch.backends.cudnn, "benchmark", True)
-        monkeypatch.setattr(torch.utils.deterministic, "fill_uninitialized_memory", True)
         monkeypatch.setenv("CUBLAS_WORKSPACE_CONFIG", ":0:0")
         monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
 

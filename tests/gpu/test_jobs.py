@@ -10,7 +10,7 @@ from voxaudit.gpu.cards import count_cards
 needs_a_card = pytest.mark.skipif(not count_cards(), reason="needs a GPU")
 # What the GPU's scripts import before their job begins.
 IMPORTS = """
-import torch, torch._dynamo, transformers
+import torch, transformers
 import voxaudit.features.wav2vec2, voxaudit.nusd.resident, voxaudit.user_models.classifier
 from voxaudit.gpu.device import job_device
 """

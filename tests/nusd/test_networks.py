@@ -13,7 +13,6 @@ from voxaudit.nusd.catalogue import MODELS
 from voxaudit.nusd.gradients import block_lambdas, set_gradients
 from voxaudit.nusd.models import depaudionet_mel
 from voxaudit.nusd.models.base import build_network
-from voxaudit.onednn import has_onednn
 
 RAW_MODELS = ["ecapa", "depaudionet"]
 
@@ -90,17 +89,6 @@ def test_a_nan_shows_in_its_own_segments_score_alone(used_ecapa):
     segments = torch.randn(3, 1, 6144)
     segments[1, 0, 3000] = torch.nan
     assert used_ecapa.scorer()(segments).isnan().tolist() == [False, True, False]
-
-
-@pytest.mark.skipif(not has_onednn(), reason="needs an x86 CPU with AVX2")
-def test_only_x86_gets_the_tuned_scorer(used_ecapa, monkeypatch):
-    calls = []
-    used_ecapa.register_forward_hook(lambda *_: calls.append("plain"))
-    used_ecapa.scorer()(torch.randn(2, 1, 2048))
-    assert calls == []
-    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "DEFAULT")
-    used_ecapa.scorer()(torch.randn(2, 1, 2048))
-    assert calls == ["plain"]
 
 
 @pytest.mark.parametrize("samples", [16_000, 3 * 512 * 4, 3 * 512 * 4 - 1])

@@ -10,8 +10,8 @@ from workflows import ROOT
 
 JOBS = {
     "audio": ["prepare_audio.py"],
-    "features": ["extract_baseline.py", "voxaudit.features.mfcc"],
-    "encoding": ["encode.py", "voxaudit.features.wav2vec2"],
+    "features": ["extract_baseline.py"],
+    "encoding": ["encode.py"],
     "fit": [
         "compute.py",
         "voxaudit.audit.refits:split_predictions",
@@ -82,7 +82,7 @@ def test_a_moved_module_reaches_no_job(scripts, before):
         ("audit/classifiers/mlp.py", "**settings", "", set()),
         ("audit/fitting.py", "import MinMaxScaler", "import Normalizer as MinMaxScaler", {"fit"}),
         ("audit/fusion.py", "def layer_weights(", "@print\ndef layer_weights(", {"fit"}),
-        ("features/tiles.py", "math.ceil", "math.floor", {"encoding"}),
+        ("features/wav2vec2_layers.py", "math.ceil", "math.floor", {"encoding"}),
         ("nusd/models/ecapa.py", "WIDTH = 128", "WIDTH = 64", {"training"}),
         ("stats/intervals.py", "ALPHA = 0.05", "ALPHA = 0.1", {"gaps"}),
         ("audio/store.py", '"<f4"', '"<f8"', {"audio", "features", "encoding", "training"}),

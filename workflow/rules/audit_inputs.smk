@@ -7,7 +7,6 @@ from functools import partial
 from voxaudit.audit.classifiers.names import CLASSIFIERS
 from voxaudit.audit.design import cell_key
 from voxaudit.audit.mitigations.names import MITIGATIONS
-from voxaudit.features.description import describe
 from voxaudit.features.names import BASELINES, FUSION
 
 AUDIT = config["audit"]
@@ -50,12 +49,6 @@ wildcard_constraints:
 
 def model_name(wildcards):
     return AUDIT["encoders"][wildcards.feature]
-
-
-def encoder_module(wildcards):
-    """Fetching stops the run for a model with no description, so any module will do for that."""
-    description = describe(model_name(wildcards))
-    return description.module if description else "voxaudit.features.encoder"
 
 
 def model_state(wildcards):

@@ -24,7 +24,6 @@ rule extract_baseline:
         features=f"{STUDY}/work/extracted/{{extent}}/{{feature}}/{{shard}}.npz",
     params:
         pieces=pieces,
-        module=lambda wildcards: BASELINES[wildcards.feature],
     log:
         f"{LOGS}/{{study}}/features/{{feature}}/{{extent}}_{{shard}}.log",
     threads: 1
@@ -47,7 +46,6 @@ rule encode:
         features=f"{STUDY}/work/encoded/{{extent}}/{{feature}}/{{shard}}.npz",
     params:
         precision=AUDIT["precision"],
-        module=encoder_module,
         pieces=pieces,
     log:
         f"{LOGS}/{{study}}/features/{{feature}}/{{extent}}_{{shard}}.log",

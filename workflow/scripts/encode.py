@@ -2,8 +2,8 @@ from functools import partial
 
 from voxaudit.audio.pieces import whole_or_pieces
 from voxaudit.audio.store import AudioStore
-from voxaudit.features.fetch import fetch_model, model_folder
-from voxaudit.features.loading import load_extractor
+from voxaudit.features.fetch import model_folder
+from voxaudit.features.loading import load_pretrained
 from voxaudit.features.shards import write_shard
 from voxaudit.features.trial import encoding_errors
 from voxaudit.gpu.device import job_device, require_agreement
@@ -13,7 +13,7 @@ from voxaudit.workflow.job import job, log
 with job(snakemake), job_device(snakemake.resources) as device:
     name, params = snakemake.wildcards.feature, snakemake.params
     folder = model_folder(read_json(snakemake.input.model))
-    load = partial(load_extractor, fetch_model(folder)["module"], folder)
+    load = partial(load_pretrained, folder)
     encoder = load(params.precision, device)
     if encoder.precision != params.precision:
         log.warning("%s runs in fp32: this model or device has no %s path.", name, params.precision)

@@ -35,7 +35,7 @@ def require_no_real_results(study: str) -> None:
 def read_default(folder: Path) -> Any:
     """The network of a wav2vec2 checkpoint that the tuned pass can run, or else None."""
     from voxaudit.features.checkpoint import load_checkpoint
-    from voxaudit.features.wav2vec2_tuned import supports
+    from voxaudit.features.wav2vec2_layers import supports
 
     with suppress(InputError):
         network, preprocessor = load_checkpoint(str(folder))

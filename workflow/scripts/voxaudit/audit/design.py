@@ -9,8 +9,7 @@ from voxaudit.audit.classifiers.names import CLASSIFIERS
 from voxaudit.audit.mitigations.names import MITIGATIONS
 from voxaudit.corpora.formats import label_of
 from voxaudit.errors import InputError
-from voxaudit.features.description import describe
-from voxaudit.features.names import BASELINES, FUSION
+from voxaudit.features.names import BASELINES, FUSION, describe
 from voxaudit.naming import require_known
 
 CROSS_CONDITION_COHORT = "gender_balanced"

@@ -8,14 +8,13 @@ from typing import Any
 
 import torch
 from transformers import (
+    CONFIG_MAPPING,
+    MODEL_FOR_AUDIO_CLASSIFICATION_MAPPING,
     AutoConfig,
     AutoFeatureExtractor,
     AutoModel,
     AutoModelForAudioClassification,
     PreTrainedConfig,
-)
-from transformers.models.auto.modeling_auto import (
-    MODEL_FOR_AUDIO_CLASSIFICATION_MAPPING_NAMES as CLASSIFIERS,
 )
 from transformers.utils import logging
 
@@ -38,7 +37,7 @@ def read_config(model: str, *, classifier: bool = False) -> Any:
         kind = str(settings["model_type"])
     advice = AS_A_FUNCTION if classifier else f"name one of {', '.join(ARCHITECTURES)}"
     # Before the config is built, since those of some other kinds fetch further models.
-    if kind not in (CLASSIFIERS if classifier else ARCHITECTURES):
+    if not (_has_classifier(kind) if classifier else kind in ARCHITECTURES):
         raise InputError(f"{model} holds a {kind} model, which voxaudit cannot build; {advice}.")
     if settings.get("quantization_config"):
         advice = AS_A_FUNCTION if classifier else "name the checkpoint that it was made from"
@@ -98,9 +97,13 @@ def _without_code(settings: Any) -> Any:
     return [*map(_without_code, settings)] if isinstance(settings, list) else settings
 
 
+def _has_classifier(kind: str) -> bool:
+    return kind in CONFIG_MAPPING and CONFIG_MAPPING[kind] in MODEL_FOR_AUDIO_CLASSIFICATION_MAPPING
+
+
 def _require_standard_class(model: str, config: Any) -> None:
     """Another class can do something else with the very same weights."""
-    standard = CLASSIFIERS[config.model_type]
+    standard = MODEL_FOR_AUDIO_CLASSIFICATION_MAPPING[type(config)].__name__
     code = getattr(config, "auto_map", None) or {}
     own = [code[key] for key in ("AutoModelForAudioClassification", "AutoModel") if key in code]
     own += [name for name in config.architectures or [] if name != standard]

@@ -1,9 +1,9 @@
 """The 88 eGeMAPS v02 functionals, from openSMILE."""
 
 import math
+from typing import Any
 
 import numpy as np
-import opensmile
 import pandas as pd
 
 from voxaudit.audio.stretches import STRETCH, peak
@@ -36,7 +36,9 @@ def load() -> Extractor:
     return checked("eGeMAPS", extract, shortest=SHORTEST)
 
 
-def _smile() -> opensmile.Smile:
+def _smile() -> Any:
+    import opensmile  # here, so that an MFCC job does not wait for it
+
     return opensmile.Smile(opensmile.FeatureSet.eGeMAPSv02, opensmile.FeatureLevel.Functionals)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import groupby, islice
 from typing import Any
@@ -10,12 +11,9 @@ import numpy as np
 import torch
 
 from voxaudit.features.extractor import SAMPLE_RATE, Extractor, checked
-from voxaudit.features.tiles import cpu_tiler
 
 # Each layer's time mean over one stretch of audio, and the number of frames behind it.
 Means = tuple[dict[str, torch.Tensor], int]
-# wav2vec2's convolutions, which its kin share, make their first frame from this many samples.
-SHORTEST = 400
 CLIPS_AT_ONCE = 64
 
 
@@ -32,11 +30,22 @@ class Encoder:
         """In order. A short clip has too little work to share, so a thread takes all of one."""
         for short, run in groupby(clips, lambda clip: len(clip) <= self.short):
             while lot := list(islice(run, CLIPS_AT_ONCE if short else 1)):
-                if len(lot) < max(2, torch.get_num_threads()):
+                if 1 < torch.get_num_threads() <= len(lot):
+                    yield from _side_by_side(self.extract, lot)
+                else:
                     yield from map(self.extract, lot)
-                    continue
-                with cpu_tiler() as tiler:
-                    yield from (tiler.pool.map if tiler.pool else map)(self.extract, lot)
+
+
+def _side_by_side(extract: Extractor, clips: list[np.ndarray]) -> Iterator[dict[str, np.ndarray]]:
+    """Trade torch's threads, which wait for one another after every operation, for as many that
+    each take a clip."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+            yield from pool.map(extract, clips)
+    finally:
+        torch.set_num_threads(threads)
 
 
 def time_means(output: Any, frames: int | None = None) -> Means:
@@ -82,3 +91,27 @@ def _weighted_means(windows: Iterable[Means]) -> dict[str, np.ndarray]:
             sums[layer] = sums.get(layer, 0) + frames * mean.cpu().numpy().astype(np.float64)
         total += frames
     return {layer: values / total for layer, values in sums.items()}
+
+
+def full_windows(samples: np.ndarray, length: int) -> list[tuple[np.ndarray, int]]:
+    """For a network that pads its input: each window, and how many of its samples are new.
+
+    The last reaches back into the one before it, so that it needs no padding. Weighted by their
+    new samples, the windows give a mean that changes smoothly as a recording grows.
+    """
+    ends = [*range(length, len(samples), length), len(samples)]
+    return [
+        (samples[max(0, end - length) : end], end - number * length)
+        for number, end in enumerate(ends)
+    ]
+
+
+def over_full_windows(extract: Extractor, length: int) -> Extractor:
+    def weighted_means(samples: np.ndarray) -> dict[str, np.ndarray]:
+        sums: dict[str, np.ndarray] = {}
+        for window, new in full_windows(samples, length):
+            for layer, vector in extract(window).items():
+                sums[layer] = sums.get(layer, 0) + new * vector.astype(np.float64)
+        return {layer: (total / len(samples)).astype(np.float32) for layer, total in sums.items()}
+
+    return weighted_means

@@ -11,7 +11,7 @@ from safetensors import SafetensorError, safe_open
 
 from voxaudit.digests import content_digest
 from voxaudit.errors import InputError
-from voxaudit.features.description import describe
+from voxaudit.features.names import describe
 
 LOCAL = "a local folder"
 # transformers loads the first of each list that a folder has. An index names the weights' shards.
@@ -26,7 +26,7 @@ LFS_POINTER = b"version https://git-lfs"
 def fetch_model(model: str, *, encoder: bool = True) -> dict[str, str]:
     """The folder that holds a model given by folder or hub name, with its name and revision.
 
-    What is no `encoder` may be of any architecture, and has no `module` of ours.
+    What is no `encoder` may be of any architecture, and its `model_type` is left empty.
     """
     if Path(model).is_dir():
         folder, name, revision = Path(model), LOCAL, "unknown"
@@ -38,8 +38,13 @@ def fetch_model(model: str, *, encoder: bool = True) -> dict[str, str]:
     if encoder and description is None:
         raise InputError(f"{model}: it has no config.json; name a transformers model.")
     _require_loadable(folder, model)
-    place = {"folder": str(folder.absolute()), "module": description.module if description else ""}
-    return {"name": name, "revision": revision, **place}
+    kind = description.model_type if description else ""
+    return {
+        "name": name,
+        "revision": revision,
+        "folder": str(folder.absolute()),
+        "model_type": kind,
+    }
 
 
 def fetch_with_digest(model: str) -> dict[str, object]:
@@ -61,7 +66,7 @@ def model_folder(fetched: Mapping[str, str]) -> str:
     """Where a fetched model is now. What its cache has lost is fetched again, at that revision."""
     folder = Path(fetched["folder"])
     if fetched["name"] != LOCAL and _lacking(folder):
-        folder = _download(fetched["name"], fetched["revision"], fetched.get("module") != "")
+        folder = _download(fetched["name"], fetched["revision"], encoder=False)  # checked before
     _require_loadable(folder, str(folder) if fetched["name"] == LOCAL else fetched["name"])
     return str(folder)
 

@@ -1,7 +1,6 @@
 """Extracting a feature for a shard's recordings, and joining the shards for one layer."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -24,8 +23,8 @@ def write_shard(
 ) -> None:
     """Write an npz with the recordings' IDs and a recordings × values matrix for each layer."""
     layers: dict[str, np.ndarray] = {}
-    each = getattr(extract, "each", partial(map, extract))
-    extracted = each(_in_memory(audio[recording]) for recording in audio)
+    clips = (_in_memory(audio[recording]) for recording in audio)
+    extracted = extract.each(clips) if hasattr(extract, "each") else map(extract, clips)
     for row, recording in enumerate(progress(list(audio), title)):
         try:
             vectors = next(extracted)

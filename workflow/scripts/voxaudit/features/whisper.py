@@ -5,9 +5,8 @@ import math
 import numpy as np
 
 from voxaudit.features.checkpoint import load_checkpoint
-from voxaudit.features.encoder import Encoder, Means, time_means, windowed
+from voxaudit.features.encoder import Encoder, Means, over_full_windows, time_means, windowed
 from voxaudit.features.extractor import SAMPLE_RATE
-from voxaudit.features.windows import over_full_windows
 
 
 def load(

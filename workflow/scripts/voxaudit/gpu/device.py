@@ -27,10 +27,10 @@ def job_device(resources: Mapping[str, Any]) -> Iterator[str]:
     if not grants_a_gpu(resources):
         yield "cpu"
         return
-    compute_repeatably()
+    os.environ["CUBLAS_WORKSPACE_CONFIG"] = ":4096:8"  # cuBLAS's condition for repeatable bits
     require_driver()
     cards = [torch.cuda.get_device_properties(i) for i in range(torch.cuda.device_count())]
-    with least_busy([str(card.uuid) for card in cards]) as index:
+    with least_busy([str(card.uuid) for card in cards]) as index, computing_repeatably():
         device = use_card(index)
         log.info("device: %s, %s, torch %s", device, cards[index].name, torch.__version__)
         try:
@@ -44,16 +44,16 @@ def job_device(resources: Mapping[str, Any]) -> Iterator[str]:
             ) from error
 
 
-def compute_repeatably() -> None:
-    """Make a card give the same bits each time, in full fp32. Call it before any use of one."""
-    os.environ["CUBLAS_WORKSPACE_CONFIG"] = ":4096:8"  # cuBLAS's own condition for that
+@contextmanager
+def computing_repeatably() -> Iterator[None]:
+    """Make a card give the same bits each time, in full fp32."""
     # Of the operations that then raise, we use none: NLLLoss does so only on images.
     torch.use_deterministic_algorithms(True)
-    # It would cost a kernel for each new tensor, to help only code that reads what it never wrote.
-    torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
-    torch.backends.cudnn.benchmark = False
     # By default cuDNN keeps only ten bits of a convolution's inputs, and would not match the CPU.
-    torch.backends.cudnn.allow_tf32 = False
+    with torch.backends.cudnn.flags(
+        enabled=True, benchmark=False, deterministic=True, allow_tf32=False
+    ):
+        yield
 
 
 def require_driver() -> None:

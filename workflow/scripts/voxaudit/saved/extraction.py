@@ -1,6 +1,5 @@
 """Making a saved model's features from audio, with the extractor that it was trained on."""
 
-import importlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ import numpy as np
 from voxaudit.errors import InputError
 from voxaudit.features.extractor import Extractor
 from voxaudit.features.fetch import LOCAL, fetch_model, model_folder, weights_digest
-from voxaudit.features.loading import load_extractor
+from voxaudit.features.loading import load_baseline, load_pretrained
 from voxaudit.features.names import BASELINES
 from voxaudit.progress import log
 from voxaudit.saved.reference import Measure
@@ -29,7 +28,7 @@ def load_measure(
     if "encoder" in facts:
         extract = _encoder(facts, precision, moved)
     elif facts["feature"] in BASELINES:
-        extract = importlib.import_module(BASELINES[facts["feature"]]).load()
+        extract, _ = load_baseline(facts["feature"])
     else:
         raise InputError(f"this voxaudit has no feature `{facts['feature']}`; upgrade it.")
 
@@ -59,10 +58,13 @@ def _encoder(facts: Mapping[str, Any], precision: str, moved: str | Path | None)
             f"{folder}: the model needs {encoder['name']} at revision {encoder['revision']}, "
             "in a folder of that name."
         )
-    # A model of the first format learned Whisper's features from padded windows.
-    padded = facts["format"] == 1 and fetched["module"].endswith(".whisper")
-    options = {"equal_windows": True} if padded else {}
-    loaded = load_extractor(fetched["module"], str(folder), precision, "cpu", **options)
+    if facts["format"] == 1 and fetched["model_type"] == "whisper":
+        from voxaudit.features import whisper
+
+        # A model of the first format learned Whisper's features from padded windows.
+        loaded = whisper.load(str(folder), precision, equal_windows=True)
+    else:
+        loaded = load_pretrained(folder, precision)
     if loaded.precision != precision:
         log.warning("This machine has no %s path, so the scores can differ.", precision)
     return loaded

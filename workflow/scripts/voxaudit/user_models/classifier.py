@@ -10,8 +10,8 @@ from transformers import ASTFeatureExtractor
 
 from voxaudit.audio.source import SAMPLE_RATE
 from voxaudit.features.checkpoint import load_checkpoint
+from voxaudit.features.encoder import full_windows
 from voxaudit.features.trial import trial_clip
-from voxaudit.features.windows import full_windows
 from voxaudit.gpu.device import require_agreement
 from voxaudit.user_models.outputs import MULTI_LABEL, is_regression
 

@@ -1,14 +1,10 @@
 """ECAPA-TDNN on raw audio, at the size that the NUSD paper gives it (its Table 1)."""
 
-from collections.abc import Callable
-
 import torch
 from torch import Tensor, nn
 
 from voxaudit.nusd.models.base import Network
-from voxaudit.nusd.models.ecapa_scoring import tuned_scorer
 from voxaudit.nusd.models.frames import FrameConv, FrameNorm, WaveformConv
-from voxaudit.onednn import has_onednn
 
 WIDTH = 128
 GROUPS = 8
@@ -55,11 +51,8 @@ class AttentiveStatistics(nn.Module):
 
     def forward(self, frames: Tensor) -> Tensor:
         weighted = self.attention(frames) * frames
-        return self.statistics(weighted.sum(dim=1), (weighted * frames).sum(dim=1))
-
-    @staticmethod
-    def statistics(mean: Tensor, mean_square: Tensor) -> Tensor:
-        variance = mean_square - mean.square()
+        mean = weighted.sum(dim=1)
+        variance = (weighted * frames).sum(dim=1) - mean.square()
         return torch.cat([mean, variance.clamp(min=VARIANCE_FLOOR).sqrt()], dim=1)
 
 
@@ -104,8 +97,3 @@ class EcapaTdnn(Network):
         pooled = self.pooling(mixed)
         layers = (frames.transpose(1, 2) for frames in (*outputs, mixed))
         return (*layers, pooled, self.embedding(pooled))
-
-    def scorer(self) -> Callable[[Tensor], Tensor]:
-        tuned = self.kept.is_cpu and self.kept.dtype == torch.float32 and has_onednn()
-        plain = self.training or self.protection or not tuned
-        return super().scorer() if plain else tuned_scorer(self)
