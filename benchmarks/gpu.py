@@ -110,7 +110,7 @@ def encoding(device: torch.device, rounds: int) -> bool:
 
 def epoch(model: str, entry: Entry, device: torch.device, rounds: int) -> bool:
     """One job's epoch at the paper's size, on each device as the workflow runs it."""
-    recipe, cohort = replace(papers_recipe(0), model=entry.network), noise_cohort()
+    recipe, cohort = replace(papers_recipe(0), model=model), noise_cohort()
     recipe = replace(recipe, lambdas=None) if entry.baseline_only else recipe
     kinds = {"by default": Trainer, "with gpu_graphs": ResidentTrainer}
     trainers = {name: kind(recipe, cohort, str(device)) for name, kind in kinds.items()}

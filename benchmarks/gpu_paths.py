@@ -17,8 +17,9 @@ from voxaudit.features.loading import load_pretrained
 from voxaudit.features.names import ARCHITECTURES
 from voxaudit.features.trial import encoding_errors, trial_clip
 from voxaudit.features.wav2vec2 import WHOLE_SECONDS
-from voxaudit.nusd.catalogue import MODELS, OBJECTIVES, Entry
+from voxaudit.nusd.catalogue import MODELS, Entry
 from voxaudit.nusd.checkpoint import weights_of
+from voxaudit.nusd.objectives import OBJECTIVES
 from voxaudit.nusd.resident import ResidentTrainer
 from voxaudit.nusd.sweep import variant_fields
 from voxaudit.nusd.training import Cohort, Recipe, Trainer
@@ -61,7 +62,7 @@ def paths(device: str, full_size: bool = False) -> Iterator[tuple[str, Callable[
     for kind, precision in [*((kind, "fp32") for kind in ARCHITECTURES), ("wav2vec2", "bf16")]:
         yield f"{kind} in {precision}", partial(_encoding, kind, precision, device, full_size)
     for model, entry in networks():
-        baseline = Recipe(entry.network, 0, 2, 1e-3)
+        baseline = Recipe(model, 0, 2, 1e-3)
         baseline = baseline if full_size else replace(baseline, segment_samples=SEGMENT)
         nusd, recipes = replace(baseline, lambdas=(0.5, 0.1)), {"baseline": baseline}
         for name in [] if entry.baseline_only else OBJECTIVES:

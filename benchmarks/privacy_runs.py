@@ -14,17 +14,16 @@ from voxaudit.corpora.problems import require_acceptable
 from voxaudit.corpora.traits import traits
 from voxaudit.digests import digest
 from voxaudit.nusd import sampling, sweep
-from voxaudit.nusd.catalogue import MODELS
+from voxaudit.nusd.networks import layer_vectors
 from voxaudit.nusd.protection import fit_protection
 from voxaudit.nusd.training import Cohort, Recipe, Trainer
-from voxaudit.nusd.weights import layer_vectors
 from voxaudit.stats.folds import speaker_folds
 from voxaudit.workflow.fingerprint import code_digest
 
 FOLDS = 4
 EPOCHS = 10
 RECIPE: dict[str, Any] = {
-    "model": MODELS["ecapa"].network,
+    "model": "ecapa",
     "epochs": EPOCHS,
     "learning_rate": 5e-3,
     "segment_samples": 30_720,

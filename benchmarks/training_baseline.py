@@ -8,7 +8,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from voxaudit.nusd import sampling
-from voxaudit.nusd.catalogue import MODELS
 from voxaudit.nusd.training import HALF_BATCH, Cohort, Recipe, Trainer
 
 SEGMENT, DEV_SEGMENTS, DEV_SPEAKERS, TRAINING_SPEAKERS = 61_440, 6_223, 35, 107
@@ -116,7 +115,7 @@ def batches_of(trainer: Trainer, epoch: int) -> np.ndarray:
 
 
 def papers_recipe(seed: int) -> Recipe:
-    return Recipe(MODELS["ecapa"].network, seed, 1, 5e-3, (4e-5, 8e-6), SEGMENT, 468)
+    return Recipe("ecapa", seed, 1, 5e-3, (4e-5, 8e-6), SEGMENT, 468)
 
 
 def noise_cohort() -> Cohort:

@@ -16,12 +16,11 @@ from voxaudit.features import wav2vec2
 from voxaudit.features.trial import encoding_errors
 from voxaudit.gpu.cards import count_cards, grants_a_gpu
 from voxaudit.gpu.device import job_device, require_agreement
-from voxaudit.nusd.catalogue import MODELS
 from voxaudit.nusd.training import Recipe, Trainer
 from voxaudit.nusd.trial import training_errors
 from workflows import ROOT
 
-RECIPE = Recipe(MODELS["ecapa"].network, 1, 100, 5e-3, (4e-5, 8e-6), 4096)
+RECIPE = Recipe("ecapa", 1, 100, 5e-3, (4e-5, 8e-6), 4096)
 
 
 @pytest.fixture

@@ -16,7 +16,6 @@ from voxaudit.gpu.device import job_device
 """
 TRAIN = """
 import hashlib, numpy as np
-from voxaudit.nusd.catalogue import MODELS
 from voxaudit.nusd.resident import ResidentTrainer
 from voxaudit.nusd.training import Cohort, Recipe, Trainer
 
@@ -26,7 +25,7 @@ def digests(device):
     cohort = Cohort(names, np.array(names), np.arange(40) % 2, splits, lambda n: audio[int(n)])
     for model in ("ecapa", "depaudionet"):
         for kind in (Trainer, ResidentTrainer):
-            trainer = kind(Recipe(MODELS[model].network, 1, 3, 5e-3, (0.5, 0.1)), cohort, device)
+            trainer = kind(Recipe(model, 1, 3, 5e-3, (0.5, 0.1)), cohort, device)
             trainer.fit()
             weights = torch.cat([p.detach().flatten() for p in trainer.network.parameters()])
             yield hashlib.sha256(weights.cpu().numpy().tobytes()).hexdigest()

@@ -13,7 +13,8 @@ from nusd.cohorts import tones
 from voxaudit.features import encoder, wav2vec2_layers
 from voxaudit.features.loading import load_pretrained
 from voxaudit.features.names import ARCHITECTURES
-from voxaudit.nusd.catalogue import MODELS, OBJECTIVES
+from voxaudit.nusd.catalogue import MODELS
+from voxaudit.nusd.objectives import OBJECTIVES
 from voxaudit.nusd.sweep import variant_fields
 from voxaudit.nusd.training import Recipe, Trainer
 
@@ -61,7 +62,7 @@ def test_an_encoder_stays_on_its_device(kind, precision, tmp_path, monkeypatch):
 @pytest.mark.parametrize("objective", OBJECTIVES)
 def test_a_steps_losses_and_the_scores_stay_on_the_device(objective, monkeypatch):
     fields = variant_fields({"objective": objective, "blocks": {}, "dimensions": 8})
-    recipe = Recipe(MODELS["ecapa"].network, 1, 1, 1e-3, (1, 1), 2048, **fields)
+    recipe = Recipe("ecapa", 1, 1, 1e-3, (1, 1), 2048, **fields)
     trainer = Trainer(recipe, tones())
     trainer.device = "meta"
     trainer.network.to(trainer.device)
@@ -76,7 +77,7 @@ def test_a_steps_losses_and_the_scores_stay_on_the_device(objective, monkeypatch
 
 @pytest.mark.parametrize("model", MODELS)
 def test_gradients_and_moments_have_the_layout_that_cudas_fused_adam_demands(model):
-    trainer = Trainer(Recipe(MODELS[model].network, 1, 1, 1e-3, (0.5, 0.1), 4096), tones())
+    trainer = Trainer(Recipe(model, 1, 1, 1e-3, (0.5, 0.1), 4096), tones())
     trainer.step(np.arange(20))
     for name, weight in trainer.network.named_parameters():
         moments = trainer.optimiser.state[weight]

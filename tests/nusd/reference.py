@@ -65,10 +65,10 @@ class Reference:
         self.mean, self.deviation = ours.input_mean.clone(), ours.input_std.clone()
         self.known = sorted(set(self.cohort.speakers[self.cohort.splits == "train"]))
         speakers = len(self.known) if self.recipe.lambdas else 0
-        if self.recipe.model.endswith("EcapaTdnn"):
+        if self.recipe.model == "ecapa":
             self.network = PlainEcapa(speakers)
         else:
-            self.network = PlainDepAudioNet(speakers, mel="Mel" in self.recipe.model)
+            self.network = PlainDepAudioNet(speakers, mel=self.recipe.model == "depaudionet_mel")
         self.network.to(self.mean.dtype)
         self.load(ours.state_dict())
 

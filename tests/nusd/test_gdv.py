@@ -5,8 +5,8 @@ import pytest
 import torch
 from scipy.spatial.distance import cdist, pdist
 
-from voxaudit.nusd import gdv as module
-from voxaudit.nusd.gdv import gdv
+from voxaudit.nusd import layers as module
+from voxaudit.nusd.layers import gdv
 
 
 def gaussians(variance, seed=0):

@@ -9,10 +9,9 @@ import torch
 from torch.nn import functional
 
 from training_baseline import PlainEcapa
-from voxaudit.nusd.catalogue import MODELS
-from voxaudit.nusd.gradients import block_lambdas, set_gradients
-from voxaudit.nusd.models import depaudionet_mel
-from voxaudit.nusd.models.base import build_network
+from voxaudit.nusd.models import depaudionet
+from voxaudit.nusd.networks import build_network
+from voxaudit.nusd.objectives import block_lambdas, set_gradients
 
 RAW_MODELS = ["ecapa", "depaudionet"]
 
@@ -26,22 +25,22 @@ RAW_MODELS = ["ecapa", "depaudionet"]
     ],
 )
 def test_parameter_counts(model, plain, with_speakers):
-    assert build_network(MODELS[model].network).parameter_count() == plain
-    assert build_network(MODELS[model].network, 107).parameter_count() == with_speakers
+    assert build_network(model).parameter_count() == plain
+    assert build_network(model, 107).parameter_count() == with_speakers
 
 
 @pytest.mark.parametrize(
     ("model", "tensors", "values"), [("ecapa", 96, 297_696), ("depaudionet", 8, 180_992)]
 )
 def test_feature_extraction_ends_where_the_paper_says(model, tensors, values):
-    network = build_network(MODELS[model].network, 107)
+    network = build_network(model, 107)
     extraction = [p for b in network.extraction_blocks for p in getattr(network, b).parameters()]
     assert (len(extraction), sum(p.numel() for p in extraction)) == (tensors, values)
 
 
 def test_layers_have_the_papers_shapes():
     def shapes(model, *segment):
-        layers = build_network(MODELS[model].network).eval().activations(torch.randn(1, *segment))
+        layers = build_network(model).eval().activations(torch.randn(1, *segment))
         return [tuple(values.shape[1:]) for values in layers.values()]
 
     assert shapes("ecapa", 1, 61_440) == [*[(128, 119)] * 4, (384, 119), (768,), (128,)]
@@ -51,7 +50,7 @@ def test_layers_have_the_papers_shapes():
 
 @pytest.mark.parametrize("training", [True, False])
 def test_ecapa_equals_one_written_with_torchs_own_layers(training):
-    network, plain = build_network(MODELS["ecapa"].network, 5).double(), PlainEcapa(5).double()
+    network, plain = build_network("ecapa", 5).double(), PlainEcapa(5).double()
     segments = torch.randn(6, 1, 6144 + 100, dtype=torch.float64)
     network(segments)  # moves the batch norms' statistics
     plain.copy_weights(network)
@@ -64,7 +63,7 @@ def test_ecapa_equals_one_written_with_torchs_own_layers(training):
 def used_ecapa():
     """Fresh statistics, scales and shifts do nothing, which would hide their loss."""
     torch.manual_seed(0)
-    network = build_network(MODELS["ecapa"].network, 5).requires_grad_(False)
+    network = build_network("ecapa", 5).requires_grad_(False)
     for parameter in network.parameters():
         parameter += (0.3 if parameter.dim() == 1 else 0.02) * torch.randn_like(parameter)
     network.input_mean += 0.4
@@ -93,19 +92,19 @@ def test_a_nan_shows_in_its_own_segments_score_alone(used_ecapa):
 
 @pytest.mark.parametrize("samples", [16_000, 3 * 512 * 4, 3 * 512 * 4 - 1])
 def test_mel_matches_librosa_across_stretches(samples, monkeypatch):
-    monkeypatch.setattr(depaudionet_mel, "FRAMES_AT_ONCE", 4)
+    monkeypatch.setattr(depaudionet, "FRAMES_AT_ONCE", 4)
     audio = np.random.default_rng(0).normal(size=samples).astype(np.float32)
     padded = np.pad(audio, 512, mode="reflect")
     frames = np.lib.stride_tricks.sliding_window_view(padded, 1024)[::512]
     power = np.abs(np.fft.rfft(frames * np.hanning(1025)[:-1])) ** 2
     expected = librosa.filters.mel(sr=16_000, n_fft=1024, n_mels=40) @ power.T
-    np.testing.assert_allclose(depaudionet_mel.mel_power(audio), expected, rtol=1e-3)
+    np.testing.assert_allclose(depaudionet.mel_power(audio), expected, rtol=1e-3)
 
 
 def forward(model, speakers=5):
     """A float64 network and its two losses on one batch, the same each time."""
     torch.manual_seed(0)
-    network = build_network(MODELS[model].network, speakers).double()
+    network = build_network(model, speakers).double()
     torch.manual_seed(1)
     logits, speaker_logits = network(torch.randn(6, 1, 6144, dtype=torch.float64))
     label = functional.binary_cross_entropy_with_logits(logits, torch.arange(6.0).double() % 2)
@@ -159,7 +158,7 @@ def test_lambda_of_zero_gives_shared_layers_the_baselines_gradient(model):
 
 def test_training_imports_no_table_or_audio_library():
     code = (
-        "import sys, voxaudit.nusd.training, voxaudit.nusd.gdv, voxaudit.nusd.models.ecapa;"
+        "import sys, voxaudit.nusd.training;"
         "print({'pandas', 'sklearn', 'scipy', 'soundfile', 'torchaudio'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

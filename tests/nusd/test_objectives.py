@@ -6,18 +6,22 @@ from torch.nn import functional
 
 from nusd.cohorts import tones
 from nusd.reference import speaker_term
-from voxaudit.nusd.catalogue import MODELS, OBJECTIVES
+from voxaudit.nusd.catalogue import MODELS, OBJECTIVE_NAMES
 from voxaudit.nusd.checkpoint import weights_of
-from voxaudit.nusd.models.base import build_network
+from voxaudit.nusd.networks import NETWORKS, build_network, layer_vectors
+from voxaudit.nusd.objectives import OBJECTIVES
 from voxaudit.nusd.sweep import variant_fields
 from voxaudit.nusd.training import Recipe, Trainer
-from voxaudit.nusd.weights import layer_vectors
 
 
 def trainer(model="ecapa", weight=0.3, epochs=1, **variant):
     fields = variant_fields({"objective": "adversary", "blocks": {}} | variant)
-    recipe = Recipe(MODELS[model].network, 1, epochs, 5e-3, (weight, weight), 4096, **fields)
+    recipe = Recipe(model, 1, epochs, 5e-3, (weight, weight), 4096, **fields)
     return Trainer(recipe, tones())
+
+
+def test_every_name_that_a_config_may_give_has_its_code():
+    assert (list(MODELS), list(OBJECTIVE_NAMES)) == (list(NETWORKS), list(OBJECTIVES))
 
 
 @pytest.mark.parametrize("objective", OBJECTIVES)
@@ -55,7 +59,7 @@ def test_a_true_adversarys_head_learns_the_speakers_and_the_papers_does_not():
 
 @pytest.mark.parametrize("model", ["ecapa", "depaudionet"])
 def test_every_block_with_weights_can_have_its_own_lambda(model):
-    network = build_network(MODELS[model].network)
+    network = build_network(model)
     blocks = [name for name, block in network.named_children() if list(block.parameters())]
     assert blocks == [*MODELS[model].blocks, "label_head"]
 

@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 from scipy.stats import special_ortho_group
 
+from voxaudit.evaluation.evaluate import for_each_model
+from voxaudit.nusd import ingredients
 from voxaudit.nusd.cohort import why_untrainable
-from voxaudit.nusd.ensemble import average_runs
-from voxaudit.nusd.leakage import leakage_table
-from voxaudit.nusd.performance import comparison_table, score_table, subgroup_table
-from voxaudit.nusd.published import published_table
-from voxaudit.nusd.table2 import table2
+from voxaudit.nusd.ensemble import average_runs, leakage_table
+from voxaudit.nusd.performance import comparison_table, score_table
+from voxaudit.nusd.table2 import published_table, table2
 from voxaudit.report.figures import nusd_beta, nusd_tradeoff
 from voxaudit.report.tables import nusd as nusd_tables
 from voxaudit.report.tables.nusd_table2 import table2_displays
@@ -115,7 +115,9 @@ def test_a_planted_gap_is_found_whatever_the_attribute_is_called():
     stacked = predictions(test=(30, 30, 0, 30))
     groups = np.repeat(["a", "b", "a", "b"], [30, 30, 15, 15])
     attributes = pd.DataFrame({"model": pd.Categorical(groups)}, [f"test{n}" for n in range(90)])
-    gaps = subgroup_table(gap_table, stacked, attributes, ["usd"]).set_index("metric")
+    rows = ingredients.predictions(ingredients.unbiased(stacked, ["usd"]), attributes)
+    gaps = for_each_model(lambda part: gap_table(part, ["model"]), rows, attributes)
+    gaps = gaps.set_index("metric")
     assert gaps.loc["specificity", ["setting", "set", "gap", "verdict"]].tolist() == [
         *("usd", "test", 1, "gap found")
     ]

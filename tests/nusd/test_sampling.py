@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from voxaudit.nusd import sampling
-from voxaudit.nusd.catalogue import MODELS
-from voxaudit.nusd.models.base import build_network
+from voxaudit.nusd.networks import build_network
 from voxaudit.nusd.segments import SegmentCutter
 
 SEGMENT = 61_440
@@ -63,9 +62,7 @@ def test_probe_spans_are_whole_disjoint_and_spread_out():
 
 def test_segments_are_standardised_by_their_whole_recording_then_padded():
     audio = (np.arange(2500) * 10 - 300).astype(np.int16)
-    cutter = SegmentCutter(
-        {"a": audio}.get, ["a"], build_network(MODELS["depaudionet"].network), 1024
-    )
+    cutter = SegmentCutter({"a": audio}.get, ["a"], build_network("depaudionet"), 1024)
     spans = sampling.whole_spans([0], cutter.lengths, 1024)
     segments = cutter.cut(spans).numpy()
     expected = np.pad((audio - audio.mean()) / audio.std(), (0, 572))

@@ -79,8 +79,8 @@ def test_a_variant_is_one_more_setting_of_its_model():
     sweep.check_sweep(changed)
     assert [pair for pair in sweep.sweep(changed) if "early" in pair] == [("ecapa", "early")]
     recipe = sweep.recipe(changed, "ecapa", "early", 0)
-    assert [recipe[key] for key in ("lambdas", "blocks", "adversary")] == [
-        *((0.01, 0.01), {"stem": 1}, True)
+    assert [recipe[key] for key in ("lambdas", "blocks", "objective")] == [
+        *((0.01, 0.01), {"stem": 1}, "adversary")
     ]
 
 

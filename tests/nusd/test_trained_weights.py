@@ -8,7 +8,7 @@ import torch
 
 from nusd.cohorts import tones
 from nusd.reference import Reference, layer_weights
-from voxaudit.nusd.catalogue import MODELS, OBJECTIVES
+from voxaudit.nusd.objectives import OBJECTIVES
 from voxaudit.nusd.resident import ResidentTrainer
 from voxaudit.nusd.sampling import whole_spans
 from voxaudit.nusd.sweep import variant_fields
@@ -40,7 +40,7 @@ def one_thread():
 
 def recipe_for(model, setting):
     sizes = {"segment_samples": SEGMENT, "segments_per_class": 20}
-    return Recipe(MODELS[model].network, 1, EPOCHS, 1e-3, **sizes, **SETTINGS[setting])
+    return Recipe(model, 1, EPOCHS, 1e-3, **sizes, **SETTINGS[setting])
 
 
 def in_float64(recipe, kind=Trainer):

@@ -8,15 +8,12 @@ from safetensors.torch import save_file
 
 from nusd.cohorts import tones
 from voxaudit.errors import InputError
-from voxaudit.nusd.catalogue import MODELS
 from voxaudit.nusd.checkpoint import weights_of
+from voxaudit.nusd.networks import layer_vectors, load_encoder
 from voxaudit.nusd.resident import ResidentTrainer
 from voxaudit.nusd.training import Recipe, Trainer
-from voxaudit.nusd.weights import layer_vectors, load_encoder
 
-RECIPE = Recipe(
-    MODELS["depaudionet"].network, 1, 4, 1e-3, lambdas=(2e-3, 4e-4), segment_samples=4096
-)
+RECIPE = Recipe("depaudionet", 1, 4, 1e-3, lambdas=(2e-3, 4e-4), segment_samples=4096)
 
 
 def same_weights(first, second):
@@ -47,15 +44,13 @@ def epochs_trained(trainer, checkpoint, code=""):
 @pytest.mark.parametrize("model", ["ecapa", "depaudionet", "depaudionet_mel"])
 def test_each_network_learns_and_its_saved_weights_give_the_same_embeddings(model, tmp_path):
     cohort = tones()
-    trainer = Trainer(
-        replace(RECIPE, model=MODELS[model].network, epochs=12, learning_rate=5e-3), cohort
-    )
+    trainer = Trainer(replace(RECIPE, model=model, epochs=12, learning_rate=5e-3), cohort)
     trainer.fit()
     test = cohort.members("test")
     assert ((trainer.vote_fractions(test) > 0.5) == cohort.labels[test]).all()
 
     save_file(weights_of(trainer.network), tmp_path / "weights.safetensors")
-    loaded = load_encoder(MODELS[model].network, tmp_path / "weights.safetensors")
+    loaded = load_encoder(model, tmp_path / "weights.safetensors")
     batch = [trainer.cutter.cut(trainer.spans)]
     np.testing.assert_array_equal(
         layer_vectors(loaded, batch)["embedding"],
@@ -101,7 +96,7 @@ def test_the_selected_weights_are_the_best_epochs():
 @pytest.mark.parametrize("model", ["ecapa", "depaudionet"])
 def test_a_killed_run_resumes_and_ends_as_an_unbroken_one(model, tmp_path):
     recipe, checkpoint = (
-        replace(RECIPE, model=MODELS[model].network),
+        replace(RECIPE, model=model),
         tmp_path / "state.safetensors",
     )
     unbroken = Trainer(recipe, tones())
@@ -134,7 +129,7 @@ def test_a_stale_checkpoint_is_never_resumed(change, tmp_path):
 
 
 def test_a_diverged_run_stops_and_leaves_no_checkpoint(tmp_path):
-    trainer = Trainer(replace(RECIPE, model=MODELS["ecapa"].network, learning_rate=1e30), tones())
+    trainer = Trainer(replace(RECIPE, model="ecapa", learning_rate=1e30), tones())
     with pytest.raises(InputError, match=r"EcapaTdnn with seed 1 diverged.*nusd\.learning_rates"):
         trainer.fit(tmp_path / "state.safetensors")
     assert not list(tmp_path.iterdir())
@@ -142,7 +137,7 @@ def test_a_diverged_run_stops_and_leaves_no_checkpoint(tmp_path):
 
 @pytest.mark.parametrize("model", ["ecapa", "depaudionet"])
 def test_the_gpu_trainers_warm_ups_leave_no_trace_on_a_cpu(model):
-    recipe = replace(RECIPE, model=MODELS[model].network)
+    recipe = replace(RECIPE, model=model)
     plain, resident = Trainer(recipe, tones()), ResidentTrainer(recipe, tones())
     for epoch in (1, 2):
         resident.warm_up()

@@ -6,7 +6,7 @@ from sklearn.metrics import roc_curve
 
 from voxaudit.audit.leakage import feature_leakage
 from voxaudit.nusd import ingredients
-from voxaudit.nusd.leakage import leakage_table
+from voxaudit.nusd.ensemble import leakage_table
 from voxaudit.privacy.attacks import attack_table
 from voxaudit.privacy.enrolment import split_pieces
 from voxaudit.privacy.identification import linear_probe, nonlinear_probe, paper_probe

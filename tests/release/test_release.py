@@ -11,8 +11,7 @@ import torch
 from safetensors.torch import load_file
 
 from corpus_fixtures import small_audit, write_manifest
-from voxaudit.nusd.catalogue import MODELS
-from voxaudit.nusd.weights import load_encoder
+from voxaudit.nusd.networks import load_encoder
 from voxaudit.tables import read_table
 from workflows import ROOT, run_snakemake
 
@@ -61,7 +60,7 @@ def test_its_results_open_are_kept_and_are_made_again_once(released):
     files = [path for path in results.rglob("*.*") if "work" not in path.parts]
     old = {path.relative_to(results): path.read_bytes() for path in files}
     columns = {name: list(read_table(results / name)) for name in old if name.suffix == ".tsv"}
-    network = load_encoder(MODELS["depaudionet"].network, results / WEIGHTS).state_dict()
+    network = load_encoder("depaudionet", results / WEIGHTS).state_dict()
     stored = load_file(results / WEIGHTS)
     assert all(torch.equal(network[name], stored[name]) for name in network.keys() & stored.keys())
     assert len(network.keys() & stored.keys()) > 10

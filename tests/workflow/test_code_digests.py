@@ -18,7 +18,7 @@ JOBS = {
         "voxaudit.audit.classifiers.svm",
     ],
     "gaps": ["compute.py", "voxaudit.evaluation.evaluate:evaluate"],
-    "training": ["nusd_train.py", "voxaudit.nusd.models.ecapa:EcapaTdnn"],
+    "training": ["nusd_train.py"],
 }
 PRINT = """
 import pathlib

@@ -15,7 +15,6 @@ from sklearn.svm import SVC
 from corpus_fixtures import small_audit, write_manifest
 from encoder_baseline import MODEL, plain_extractor
 from nusd.reference import Reference
-from voxaudit.nusd.catalogue import MODELS
 from voxaudit.nusd.training import Cohort, Recipe, Trainer
 from voxaudit.tables import read_table
 from workflows import run_snakemake
@@ -81,7 +80,7 @@ def plain_network(corpus, nusd, setting, weights="weights"):
     columns = (table[name].to_numpy() for name in ("speaker", "truth", "set"))
     cohort = Cohort(table["recording"].tolist(), *columns, corpus[1].__getitem__)
     dimensions = VARIANTS.get(setting, {}).get("dimensions")
-    recipe = Recipe(MODELS["ecapa"].network, 3, 2, 5e-3, None, SEGMENT, dimensions=dimensions)
+    recipe = Recipe("ecapa", 3, 2, 5e-3, None, SEGMENT, dimensions=dimensions)
     reference = Reference(Trainer(recipe, cohort))
     stored = load_file(nusd / f"runs/ecapa/{setting}/3/{weights}.safetensors")
     reference.load({name: stored[name] for name in Trainer(recipe, cohort).network.state_dict()})

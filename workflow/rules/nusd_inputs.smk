@@ -72,8 +72,8 @@ def embed_call(wildcards):
     weights = File(f"{NUSD_RUN.format(**wildcards)}/weights.safetensors")
     return call(
         "nusd.layers:embed",
-        network=call("nusd.weights:load_encoder", model=MODELS[wildcards.model].network, path=weights),
-        cohort=read("tables:read_table", "nusd", "work/cohort.tsv"),
+        network=call("nusd.networks:load_encoder", model=wildcards.model, path=weights),
+        cohort=read("nusd.cohort:read_cohort", "nusd", "work/cohort.tsv"),
         audio=stored_audio(each_shard("nusd", "audio/{shard}.f32")),
         segment_samples=sweep.segment_samples(NUSD),
         per_speaker=NUSD["probe_segments"],

@@ -7,17 +7,17 @@ from safetensors.torch import save_file
 from voxaudit.audio.store import AudioStore
 from voxaudit.gpu.device import job_device, require_agreement
 from voxaudit.nusd.checkpoint import weights_of
-from voxaudit.nusd.cohort import predictions_table
+from voxaudit.nusd.cohort import predictions_table, read_cohort
 from voxaudit.nusd.resident import ResidentTrainer
 from voxaudit.nusd.training import Cohort, Recipe, Trainer
 from voxaudit.nusd.trial import training_errors
-from voxaudit.tables import read_table, write_json, write_table
+from voxaudit.tables import write_json, write_table
 from voxaudit.workflow.job import job, log
 
 with job(snakemake), job_device(snakemake.resources) as device:
     torch.set_num_threads(snakemake.threads)
     output, params = snakemake.output, snakemake.params
-    table = read_table(snakemake.input.cohort).dropna(subset="truth").astype({"truth": int})
+    table = read_cohort(snakemake.input.cohort).dropna(subset="truth").astype({"truth": int})
     cohort = Cohort(
         recordings=table["recording"].tolist(),
         speakers=table["speaker"].to_numpy(),

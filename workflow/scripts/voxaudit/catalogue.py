@@ -258,7 +258,7 @@ ENTRIES: tuple[Table | Figure, ...] = (
     Figure("gaps", AUDIT, "gaps:gap_figures", PAPER, fold=TRUST, many=True, caption=(
         "The gaps of each audited cell and of the headline, with their 95% intervals.")),
     Table("history", NUSD, "tables.results:read_keyed", takes=("history_files",)),
-    Table("runs", NUSD, "nusd.runs:run_table", PAPER, fold=TRAINING, layout="nusd:run_display"),
+    Table("runs", NUSD, "nusd.ensemble:run_table", PAPER, fold=TRAINING, layout="nusd:run_display"),
     Table("gdv", NUSD, "nusd.ingredients:gdv", PAPER, fold=TRAINING, layout="nusd:gdv_display"),
     Figure("training_curves", NUSD, "nusd_curves:draw", PAPER, fold=TRAINING, caption=(
         "Training curves for each setting, with a line for each seed. The dot marks the epoch "

@@ -1,12 +1,13 @@
 """Prepared audio on disk: for each shard, raw float32 samples and a TSV index beside them."""
 
+import csv
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from voxaudit.tables import read_table
+from voxaudit.tables import GUARD, read_table
 
 SAMPLE_TYPE = np.dtype("<f4")
 
@@ -25,11 +26,14 @@ class AudioStore(Mapping[str, np.ndarray]):
     """
 
     def __init__(self, stores: Iterable[str | Path]) -> None:
-        index = read_index(stores)
-        self._places = {
-            row.recording: (row.store, int(row.start), int(row.samples))
-            for row in index[index["fault"].isna()].itertuples()
-        }
+        self._places: dict[str, tuple[str | Path, int, int]] = {}
+        for store in stores:
+            # With `read_table`, any table's new column would redo every job that hears audio.
+            with Path(store).with_suffix(".tsv").open(encoding="utf-8", newline="") as index:
+                for row in csv.DictReader(index, delimiter="\t"):
+                    if not row["fault"]:  # beside a fault, counts are written as floats
+                        start, samples = int(float(row["start"])), int(float(row["samples"]))
+                        self._places[GUARD.sub("", row["recording"])] = store, start, samples
 
     def __getitem__(self, recording: str) -> np.ndarray:
         store, start, samples = self._places[recording]

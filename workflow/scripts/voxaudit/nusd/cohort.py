@@ -1,16 +1,26 @@
 """From the recordings table to the cohort that training sees, and back to predictions."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
 from voxaudit.corpora.recordings import labels
 from voxaudit.nusd.scoring import decide
+from voxaudit.tables import GUARD
 
 
 def cohort_table(recordings: pd.DataFrame, label: str) -> pd.DataFrame:
     """`recording`, `speaker`, `set` and `truth`, which is missing for an unlabelled recording."""
     table = recordings[["recording", "speaker", "split"]].rename(columns={"split": "set"})
     return table.assign(truth=labels(recordings, label).astype("Int64")).reset_index(drop=True)
+
+
+def read_cohort(path: str | Path) -> pd.DataFrame:
+    """A stored `cohort_table`. With `read_table`, any table's new column would retrain."""
+    text = dict.fromkeys(["recording", "speaker", "set"], str)
+    table = pd.read_csv(path, sep="\t", dtype=text, keep_default_na=False, na_values=[""])
+    return table.assign(**{name: table[name].str.replace(GUARD, "", regex=True) for name in text})
 
 
 def why_untrainable(cohort: pd.DataFrame) -> str:

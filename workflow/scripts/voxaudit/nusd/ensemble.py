@@ -1,15 +1,20 @@
-"""Averaging a setting's runs, and the speaker-level scores that the study reports."""
+"""A setting's runs taken together: their votes, histories and GDV, and the attacks on them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from voxaudit.nusd.catalogue import EPOCH_FILES
 from voxaudit.nusd.cohort import predictions_table
 from voxaudit.nusd.scoring import decide
+from voxaudit.privacy.attacks import ATTACKS, COLUMNS, Attack, attempt, describe
+from voxaudit.privacy.identification import paper_probe
+from voxaudit.privacy.outcome import Outcome, paired_change
 
-__all__ = ["EPOCH_FILES", "average_runs", "by_speaker", "is_unbiased", "scorable"]
+RUN = ["model", "setting", "seed"]
+PAPER = Attack(paper_probe, "accuracy")
+ALL_ATTACKS = {"paper_probe": PAPER, "paper_probe_refitted": PAPER, **ATTACKS}
+CHANGE_COLUMNS = ["change", "change_low", "change_high"]
 
 
 def average_runs(runs: Sequence[pd.DataFrame]) -> pd.DataFrame:
@@ -40,3 +45,39 @@ def is_unbiased(predictions: pd.DataFrame) -> pd.Series:
     """
     split, epoch = ("test", "selected") if (predictions["set"] == "test").any() else ("dev", "last")
     return (predictions["set"] == split) & (predictions["epoch"] == epoch)
+
+
+def run_table(history: pd.DataFrame, facts: pd.DataFrame) -> pd.DataFrame:
+    """A row for each run: what it trained on, and its dev F1 at the selected and last epochs."""
+    runs = history.groupby(RUN, sort=False)
+    selected = history.loc[runs["selection_score"].idxmax(), [*RUN, "epoch", "dev_f1"]]
+    selected.columns = [*RUN, "selected_epoch", "dev_f1_selected"]
+    rest = runs.agg(epochs=("epoch", "max"), dev_f1_last=("dev_f1", "last"))
+    return facts.merge(selected, on=RUN).join(rest, on=RUN)
+
+
+def mean_gdv(gdvs: pd.DataFrame) -> pd.DataFrame:
+    """Each layer's GDV over a setting's seeds: the mean, the lowest and the highest."""
+    layers = gdvs.groupby(["model", "setting", "target", "layer"], sort=False)["gdv"]
+    return layers.agg(gdv="mean", lowest="min", highest="max", seeds="count").reset_index()
+
+
+def leakage_table(embeddings: Mapping[str, np.ndarray], pieces: pd.DataFrame) -> pd.DataFrame:
+    """A row for each setting and attack, with the paired change from the baseline.
+
+    `embeddings` maps each setting, `baseline` first, to (seeds, pieces, dimensions). The paper's
+    probe is fitted on the baseline of the same place in that stack.
+    """
+    baseline, references, rows = embeddings["baseline"], {}, []
+    for setting, stack in embeddings.items():
+        for name, attack in ALL_ATTACKS.items():
+            result = attempt(attack, stack, pieces, *([baseline] if name == "paper_probe" else []))
+            row = {"setting": setting, **describe(name, attack.metric, result)}
+            if isinstance(result, Outcome) and setting == "baseline":
+                references[name] = result
+            elif isinstance(result, Outcome):
+                row.update(
+                    zip(CHANGE_COLUMNS, paired_change(result, references[name]), strict=True)
+                )
+            rows.append(row)
+    return pd.DataFrame(rows, columns=["setting", *COLUMNS, *CHANGE_COLUMNS])

@@ -16,9 +16,15 @@ from voxaudit.corpora.problems import problem_table
 from voxaudit.corpora.traits import traits
 from voxaudit.errors import InputError
 from voxaudit.nusd.cohort import cohort_table, why_untrainable
-from voxaudit.nusd.ensemble import average_runs, by_speaker, is_unbiased, scorable
-from voxaudit.nusd.leakage import leakage_table
-from voxaudit.nusd.runs import RUN, mean_gdv
+from voxaudit.nusd.ensemble import (
+    RUN,
+    average_runs,
+    by_speaker,
+    is_unbiased,
+    leakage_table,
+    mean_gdv,
+    scorable,
+)
 from voxaudit.nusd.sweep import ensemble_key
 from voxaudit.progress import progress
 from voxaudit.stats.rates import uar

@@ -1,15 +1,13 @@
-"""Does each setting work, is one better than another, and for whom does it fail?
+"""Does each setting work, and is one better than another?
 
 `predictions` stacks every setting's averaged predictions, under `model`, `setting` and `epoch`.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 
 import pandas as pd
 
-from voxaudit.evaluation.evaluate import for_each_model
-from voxaudit.nusd import ingredients
 from voxaudit.nusd.ensemble import by_speaker, is_unbiased, scorable
 from voxaudit.stats.f1 import compare_f1, f1_table
 from voxaudit.stats.performance import Comparison, performance_table
@@ -45,17 +43,6 @@ def comparison_table(predictions: pd.DataFrame, reported: Sequence[str]) -> pd.D
     table = pd.DataFrame(rows, columns=[*keys, "setting_a", "setting_b", *Comparison._fields])
     table["p_holm"] = table.groupby(EVALUATION)["p"].transform(lambda p: holm(p.to_numpy(float)))
     return table.astype({"n": int})
-
-
-def subgroup_table(
-    statistic: Callable[[pd.DataFrame, Sequence[str]], pd.DataFrame],
-    predictions: pd.DataFrame,
-    attributes: pd.DataFrame,
-    reported: Sequence[str],
-) -> pd.DataFrame:
-    """A statistic such as `gap_table`, on each reported setting's headline predictions."""
-    rows = ingredients.predictions(ingredients.unbiased(predictions, reported), attributes)
-    return for_each_model(lambda part: statistic(part, list(attributes)), rows, attributes)
 
 
 def _evaluated(predictions: pd.DataFrame) -> pd.DataFrame:

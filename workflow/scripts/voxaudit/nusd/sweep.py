@@ -9,7 +9,7 @@ from typing import Any
 
 from voxaudit.errors import InputError
 from voxaudit.naming import require_known
-from voxaudit.nusd.catalogue import MODELS, OBJECTIVES
+from voxaudit.nusd.catalogue import MODELS, OBJECTIVE_NAMES
 
 Study = Mapping[str, Any]
 
@@ -32,7 +32,7 @@ def check_sweep(study: Study) -> None:
             raise InputError(f"config: {key}: that name is taken; choose another.")
         if model not in trainable:
             raise InputError(f"config: {key}.model: name a raw-audio model of `nusd.models`.")
-        require_known(f"{key}.objective", [variant["objective"]], OBJECTIVES)
+        require_known(f"{key}.objective", [variant["objective"]], OBJECTIVE_NAMES)
         require_known(f"{key}.blocks", variant["blocks"], MODELS[model].blocks)
         if not (any(variant["blocks"].values()) or any(map(variant.get, PROTECTING_KEYS))):
             keys = ", ".join(f"`{name}`" for name in PROTECTING_KEYS)
@@ -103,7 +103,7 @@ def recipe(study: Study, model: str, setting: str, seed: int) -> dict[str, Any]:
     if per_class is None and study["corpus"]["format"] == "daic-woz":
         per_class = DAIC_WOZ_SEGMENTS_PER_CLASS
     return {
-        "model": MODELS[model].network,
+        "model": model,
         "seed": seed,
         "epochs": study["epochs"],
         "learning_rate": study["learning_rates"][model],
@@ -115,10 +115,8 @@ def recipe(study: Study, model: str, setting: str, seed: int) -> dict[str, Any]:
 
 
 def variant_fields(variant: Mapping[str, Any]) -> dict[str, Any]:
-    objective = OBJECTIVES[variant["objective"]]
     return {
-        "speaker_term": objective.term,
-        "adversary": objective.adversary,
+        "objective": variant["objective"],
         "blocks": variant["blocks"],
         "dimensions": variant.get("dimensions"),
         "components": variant.get("components"),

@@ -6,7 +6,6 @@ import logging
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from pkgutil import resolve_name
 
 import numpy as np
 import torch
@@ -14,10 +13,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from voxaudit.errors import InputError
-from voxaudit.nusd import objectives, sampling, scoring
+from voxaudit.nusd import sampling, scoring
 from voxaudit.nusd.checkpoint import Progress, resume, save_checkpoint, weights_of
-from voxaudit.nusd.gradients import block_lambdas, set_gradients
-from voxaudit.nusd.models.base import build_network
+from voxaudit.nusd.networks import build_network
+from voxaudit.nusd.objectives import OBJECTIVES, block_lambdas, set_gradients
 from voxaudit.nusd.protection import fit_protection
 from voxaudit.nusd.segments import SegmentCutter
 
@@ -33,15 +32,14 @@ Step = tuple[Tensor, Tensor, Tensor]
 
 @dataclass(frozen=True)
 class Recipe:
-    model: str  # the network's class, as `module:Class`
+    model: str  # its name in `networks.NETWORKS`
     seed: int
     epochs: int
     learning_rate: float
     lambdas: tuple[float, float] | None = None  # (FE, FP). None is the baseline.
     segment_samples: int = 61_440
     segments_per_class: int | None = None  # None is as many as the smaller class has.
-    speaker_term: str = f"{objectives.__name__}:negated_loss"
-    adversary: bool = False  # whether the speaker head learns to identify speakers
+    objective: str = "maximise"  # its name in `objectives.OBJECTIVES`
     blocks: dict[str, float] = field(default_factory=dict)  # λs that replace those above
     dimensions: int | None = None  # of the embedding, to keep. None is all.
     components: int | None = None  # these two are applied after training: see `protection`
@@ -72,7 +70,7 @@ class Trainer:
         torch.manual_seed(recipe.seed)
         self.network = build_network(recipe.model, len(speakers) if recipe.lambdas else 0)
         self.lambdas = block_lambdas(self.network, *(recipe.lambdas or (0.0, 0.0))) | recipe.blocks
-        self.speaker_term = resolve_name(recipe.speaker_term)
+        self.objective = OBJECTIVES[recipe.objective]
         if recipe.dimensions:
             self.network.kept[recipe.dimensions :] = 0
         self.cutter = SegmentCutter(
@@ -200,8 +198,8 @@ class Trainer:
         speaker_loss, speaker_term = torch.full_like(label_loss, torch.nan), None
         if speaker_logits is not None:
             speaker_loss = functional.cross_entropy(speaker_logits, speakers)
-            speaker_term = self.speaker_term(speaker_logits, speakers)
-        adversary_loss = speaker_loss if self.recipe.adversary else None
+            speaker_term = self.objective.term(speaker_logits, speakers)
+        adversary_loss = speaker_loss if self.objective.adversary else None
         set_gradients(self.network, label_loss, speaker_term, self.lambdas, adversary_loss)
         self.optimiser.step()
         return logits.detach(), label_loss.detach(), speaker_loss.detach()

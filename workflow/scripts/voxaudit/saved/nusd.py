@@ -12,10 +12,10 @@ from voxaudit.errors import InputError
 from voxaudit.nusd.catalogue import MODELS
 from voxaudit.nusd.ensemble import by_speaker, is_unbiased, scorable
 from voxaudit.nusd.models.base import Network
+from voxaudit.nusd.networks import network_from
 from voxaudit.nusd.sampling import whole_spans
 from voxaudit.nusd.scoring import decide
 from voxaudit.nusd.segments import SegmentCutter, summarise
-from voxaudit.nusd.weights import network_from
 from voxaudit.saved.folder import Saved, files, prefixed
 from voxaudit.saved.reference import Measure, require_same_features, with_reference
 from voxaudit.stats.performance import performance_table
@@ -59,10 +59,7 @@ def _networks(model: Saved) -> list[Network]:
         raise InputError(f"this voxaudit has no network `{name}`; upgrade it.")
     runs = (model.part(f"{seed}/") for seed in model.facts["seeds"])
     try:
-        return [
-            network_from(MODELS[name].network, {k: torch.tensor(v) for k, v in run.items()})
-            for run in runs
-        ]
+        return [network_from(name, {k: torch.tensor(v) for k, v in run.items()}) for run in runs]
     except RuntimeError as error:
         raise InputError(
             f"the model's weights are not those of `{name}`, which its model.json names; "

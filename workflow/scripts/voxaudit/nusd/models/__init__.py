@@ -1,1 +1,1 @@
-"""The networks. Each is one module, named in `voxaudit.nusd.catalogue`."""
+"""The networks. `voxaudit.nusd.networks` has them by name."""

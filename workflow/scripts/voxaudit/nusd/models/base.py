@@ -1,7 +1,6 @@
 """What training, GDV and the probes need from a network."""
 
 from collections.abc import Callable
-from pkgutil import resolve_name
 from typing import ClassVar
 
 import numpy as np
@@ -70,8 +69,3 @@ class Network(nn.Module):
 
     def parameter_count(self) -> int:
         return sum(p.numel() for p in self.parameters() if p.requires_grad)
-
-
-def build_network(model: str, speakers: int = 0) -> Network:
-    """A new network of the class named `module:Class`. With no speakers it has no speaker head."""
-    return resolve_name(model)(speakers)

@@ -1,6 +1,6 @@
-"""Trained networks as safetensors files, and the vectors that their layers give."""
+"""The networks by their names in the config, new or trained, and what their layers give."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +8,21 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor
 
-from voxaudit.nusd.models.base import Network, build_network
+from voxaudit.nusd.models.base import Network
+from voxaudit.nusd.models.depaudionet import DepAudioNet, MelDepAudioNet
+from voxaudit.nusd.models.ecapa import EcapaTdnn
 from voxaudit.nusd.protection import PREFIX, stored_protection
+
+NETWORKS: dict[str, Callable[[int], Network]] = {
+    "depaudionet_mel": MelDepAudioNet,
+    "depaudionet": DepAudioNet,
+    "ecapa": EcapaTdnn,
+}
+
+
+def build_network(model: str, speakers: int = 0) -> Network:
+    """A new network. With no speakers it has no speaker head."""
+    return NETWORKS[model](speakers)
 
 
 def load_encoder(model: str, path: str | Path) -> Network:
