@@ -3,6 +3,9 @@
 The imports stand in the functions, so that a job waits only for the libraries that it uses.
 """
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,6 +27,21 @@ def load_baseline(name: str) -> tuple[Extractor, list[str]]:
     return load(), column_names()
 
 
+@contextmanager
+def _never_garbage() -> Iterator[None]:
+    """What loads here stays to the job's end, so it is never searched for garbage.
+
+    With transformers' modules, those searches take a quarter of a job's start and exit.
+    """
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@_never_garbage()
 def load_pretrained(folder: str | Path, precision: str = "fp32", device: str = "cpu") -> "Encoder":
     """The encoder in a folder, which holds one of `names.ARCHITECTURES`."""
     from voxaudit.features import wav2vec2, whisper
