@@ -137,10 +137,10 @@ class OneLayerScrambled(Trainer):
         super().__init__(*arguments)
         weight = self.network.block2.groups[3][0].weight
 
-        def scramble(*_):
+        def scramble(_):
             weight.grad = weight.grad.mT.contiguous().view_as(weight)
 
-        self.optimiser.register_step_pre_hook(scramble)
+        weight.register_post_accumulate_grad_hook(scramble)
 
 
 class WrongScores(Trainer):

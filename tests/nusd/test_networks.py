@@ -1,6 +1,7 @@
 import copy
 import subprocess
 import sys
+from pathlib import Path
 
 import librosa
 import numpy as np
@@ -156,9 +157,13 @@ def test_lambda_of_zero_gives_shared_layers_the_baselines_gradient(model):
     assert_same(ours(model, 0.0, 0.0), gradients(baseline))
 
 
-def test_training_imports_no_table_or_audio_library():
-    code = (
-        "import sys, voxaudit.nusd.training;"
-        "print({'pandas', 'sklearn', 'scipy', 'soundfile', 'torchaudio'} & set(sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+def test_training_imports_no_table_or_audio_library_and_no_compiler():
+    code = """
+import sys
+from nusd.cohorts import tones
+from voxaudit.nusd.training import Recipe, Trainer
+Trainer(Recipe("ecapa", 1, 1, 1e-3, (1, 2), 4096), tones()).fit()
+print({"pandas", "sklearn", "scipy", "soundfile", "sympy", "torchaudio"} & set(sys.modules))
+"""
+    output = subprocess.check_output([sys.executable, "-c", code], cwd=Path(__file__).parents[1])
+    assert output.strip() == b"set()"

@@ -69,8 +69,8 @@ def test_twenty_steps_broken_by_a_resume_end_at_the_references_weights(model, se
         killed.fit(checkpoint)
 
     resumed = in_float64(recipe)
-    steps = []
-    resumed.optimiser.register_step_post_hook(lambda *_: steps.append(1))
+    steps, step = [], resumed.optimiser.step
+    resumed.optimiser.step = lambda: steps.append(step())
     resumed.fit(checkpoint)
     assert len(steps) == 10
     assert_same_weights(resumed.network.state_dict(), reference)

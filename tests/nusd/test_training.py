@@ -58,6 +58,15 @@ def test_each_network_learns_and_its_saved_weights_give_the_same_embeddings(mode
     )
 
 
+def test_the_optimiser_takes_the_very_steps_of_torchs_own():
+    ours, theirs = Trainer(RECIPE, tones()), Trainer(RECIPE, tones())
+    theirs.optimiser = torch.optim.Adam(theirs.network.parameters(), 1e-3, fused=True)
+    for trainer in (ours, theirs):
+        for epoch in (1, 2):  # the rate decays after these
+            trainer.train_epoch(epoch)
+    assert same_weights(weights_of(ours.network), weights_of(theirs.network))
+
+
 def test_the_seed_decides_the_result():
     def trained(seed):
         trainer = Trainer(replace(RECIPE, seed=seed, epochs=1), tones())

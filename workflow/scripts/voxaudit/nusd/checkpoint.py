@@ -6,12 +6,14 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
 
 log = logging.getLogger(__name__)
+
+# Adam's state for each of a network's weights.
+Moments = dict[Tensor, dict[str, Tensor]]
 
 
 @dataclass
@@ -27,11 +29,12 @@ def weights_of(network: nn.Module) -> dict[str, Tensor]:
 
 
 def save_checkpoint(
-    path: Path, key: str, network: nn.Module, optimiser: torch.optim.Optimizer, progress: Progress
+    path: Path, key: str, network: nn.Module, moments: Moments, progress: Progress
 ) -> None:
     tensors = {f"last/{name}": value for name, value in weights_of(network).items()}
     tensors |= {f"selected/{name}": value for name, value in progress.selected.items()}
-    for index, state in optimiser.state_dict()["state"].items():
+    for index, weight in enumerate(network.parameters()):
+        state = moments.get(weight, {})
         tensors |= {f"optimiser/{index}/{n}": v.cpu().contiguous() for n, v in state.items()}
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_suffix(".partial")
@@ -42,8 +45,8 @@ def save_checkpoint(
     partial.replace(path)
 
 
-def resume(path: Path, key: str, network: nn.Module, optimiser: torch.optim.Optimizer) -> Progress:
-    """Restore the network and optimiser from a checkpoint saved under this key, if there is one."""
+def resume(path: Path, key: str, network: nn.Module, moments: Moments) -> Progress:
+    """Restore the network and its moments from any checkpoint saved under this key."""
     if not path.exists():
         return Progress()
     parts: dict[str, dict[str, Tensor]] = {"last": {}, "selected": {}, "optimiser": {}}
@@ -60,11 +63,11 @@ def resume(path: Path, key: str, network: nn.Module, optimiser: torch.optim.Opti
         log.warning("Starting afresh: the checkpoint %s is damaged.", path)
         return Progress()
     network.load_state_dict(parts["last"])
-    state: dict[int, dict[str, Tensor]] = {}
+    weights = list(network.parameters())
     for name, value in parts["optimiser"].items():
         index, _, moment = name.partition("/")
-        state.setdefault(int(index), {})[moment] = value
-    optimiser.load_state_dict({**optimiser.state_dict(), "state": state})
+        weight = weights[int(index)]
+        moments.setdefault(weight, {})[moment] = value.to(weight.device)
     progress = Progress(json.loads(metadata["history"]), parts["selected"])
     log.info("Resuming after epoch %d.", len(progress.history))
     return progress

@@ -36,7 +36,7 @@ class ResidentTrainer(Trainer):
         return super().train_epoch(epoch)
 
     def set_rate(self, rate: float) -> None:
-        self.optimiser.param_groups[0].update(lr=self.rate.fill_(rate), capturable=self.graphed)
+        self.optimiser.rate = self.rate.fill_(rate)
 
     def step(self, batch: np.ndarray) -> Step:
         self.batch.copy_(torch.from_numpy(batch))
@@ -71,7 +71,7 @@ class ResidentTrainer(Trainer):
         with torch.cuda.stream(side):
             self.warm_up()
         torch.cuda.current_stream().wait_stream(side)
-        self.optimiser.zero_grad(set_to_none=True)
+        self.network.zero_grad(set_to_none=True)
         graph = torch.cuda.CUDAGraph()
         with torch.cuda.graph(graph, stream=side):
             self.captured = graph, self._update()

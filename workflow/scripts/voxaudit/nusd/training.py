@@ -9,12 +9,13 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
+from torch.optim.adam import adam
 
 from voxaudit.errors import InputError
 from voxaudit.nusd import sampling, scoring
-from voxaudit.nusd.checkpoint import Progress, resume, save_checkpoint, weights_of
+from voxaudit.nusd.checkpoint import Moments, Progress, resume, save_checkpoint, weights_of
 from voxaudit.nusd.networks import build_network
 from voxaudit.nusd.objectives import OBJECTIVES, block_lambdas, set_gradients
 from voxaudit.nusd.protection import fit_protection
@@ -60,6 +61,44 @@ class Cohort:
         return np.flatnonzero(np.isin(self.splits, splits))
 
 
+class Adam:
+    """`torch.optim.Adam(fused=True)`, through torch's function for its step.
+
+    That class imports torch's compiler, which takes two fifths of a training job's start.
+    """
+
+    def __init__(self, network: nn.Module, rate: float | Tensor) -> None:
+        self.network, self.rate = network, rate
+        self.state: Moments = {}
+
+    @torch.no_grad()
+    def step(self) -> None:
+        gradients = {w: w.grad for w in self.network.parameters() if w.grad is not None}
+        for weight in gradients.keys() - self.state.keys():
+            self.state[weight] = {
+                "exp_avg": torch.zeros_like(weight),
+                "exp_avg_sq": torch.zeros_like(weight),
+                "step": torch.zeros((), device=weight.device),
+            }
+        states = [self.state[weight] for weight in gradients]
+        adam(
+            params=list(gradients),
+            grads=list(gradients.values()),
+            exp_avgs=[state["exp_avg"] for state in states],
+            exp_avg_sqs=[state["exp_avg_sq"] for state in states],
+            max_exp_avg_sqs=[],
+            state_steps=[state["step"] for state in states],
+            lr=self.rate,
+            beta1=0.9,
+            beta2=0.999,
+            eps=1e-8,
+            weight_decay=0,
+            amsgrad=False,
+            maximize=False,
+            fused=True,  # which a CUDA graph can also capture
+        )
+
+
 class Trainer:
     """One run. The crop and the balanced subset are drawn once, from the seed alone."""
 
@@ -91,9 +130,7 @@ class Trainer:
 
         self.network.input_mean, self.network.input_std = self.cutter.moments(self.spans)
         self.network.to(device)
-        self.optimiser = torch.optim.Adam(
-            self.network.parameters(), recipe.learning_rate, fused=True
-        )
+        self.optimiser = Adam(self.network, recipe.learning_rate)
 
     def facts(self) -> dict[str, float]:
         """What the recipe came to on this corpus."""
@@ -125,14 +162,14 @@ class Trainer:
         progress = Progress()
         if checkpoint:
             key = self.checkpoint_key(code)
-            progress = resume(checkpoint, key, self.network, self.optimiser)
+            progress = resume(checkpoint, key, self.network, self.optimiser.state)
         for epoch in range(len(progress.history) + 1, self.recipe.epochs + 1):
             row = self.run_epoch(epoch)
             if all(row["selection_score"] > past["selection_score"] for past in progress.history):
                 progress.selected = weights_of(self.network)
             progress.history.append(row)
             if checkpoint:
-                save_checkpoint(checkpoint, key, self.network, self.optimiser, progress)
+                save_checkpoint(checkpoint, key, self.network, self.optimiser.state, progress)
             log.info(", ".join(f"{name} {value:.4g}" for name, value in row.items()))
         return progress
 
@@ -186,7 +223,7 @@ class Trainer:
         }
 
     def set_rate(self, rate: float) -> None:
-        self.optimiser.param_groups[0]["lr"] = rate
+        self.optimiser.rate = rate
 
     def step(self, batch: np.ndarray) -> Step:
         parts = self.cutter.cut(self.spans[batch]), self.labels[batch], self.speakers[batch]
