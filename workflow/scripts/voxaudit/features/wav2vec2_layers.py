@@ -109,7 +109,7 @@ class TiledConvolutions(nn.Module):
 
 
 class Tiled(nn.Module):
-    """A layer that takes each frame alone, given a tile of them at a time."""
+    """A layer that takes each frame alone, given a tile of them at a time to bound its memory."""
 
     def __init__(self, layer: nn.Module) -> None:
         super().__init__()

@@ -63,7 +63,7 @@ class ResidentTrainer(Trainer):
         self.network.load_state_dict(weights)
         for parameter, state in self.optimiser.state.items():
             for name, value in state.items():
-                value.copy_(moments[parameter][name] if moments else 0)
+                value.copy_(moments[parameter][name] if moments else torch.zeros_like(value))
 
     def _capture(self) -> None:
         side = torch.cuda.Stream()
