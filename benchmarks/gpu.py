@@ -35,7 +35,7 @@ from training_baseline import (
     papers_recipe,
 )
 from voxaudit.errors import InputError
-from voxaudit.features import kernels, wav2vec2
+from voxaudit.features import wav2vec2, wav2vec2_layers
 from voxaudit.features.extractor import Extractor
 from voxaudit.gpu.cards import count_cards
 from voxaudit.gpu.device import job_device
@@ -102,7 +102,7 @@ def encoding(device: torch.device, rounds: int) -> bool:
         )
 
     met = row("cpu", "fp32", None)
-    if not kernels.has_bf16(device):
+    if not wav2vec2_layers.has_bf16(device):
         print("wav2vec2 in bf16: unmeasured, since the device lacks it")
         return met
     return row("plain", "bf16", ENCODING_TARGET) and met
@@ -110,7 +110,7 @@ def encoding(device: torch.device, rounds: int) -> bool:
 
 def epoch(model: str, entry: Entry, device: torch.device, rounds: int) -> bool:
     """One job's epoch at the paper's size, on each device as the workflow runs it."""
-    recipe, cohort = replace(papers_recipe(0), model=entry.network), noise_cohort()
+    recipe, cohort = replace(papers_recipe(0), model=model), noise_cohort()
     recipe = replace(recipe, lambdas=None) if entry.baseline_only else recipe
     kinds = {"by default": Trainer, "with gpu_graphs": ResidentTrainer}
     trainers = {name: kind(recipe, cohort, str(device)) for name, kind in kinds.items()}

@@ -16,12 +16,11 @@ from voxaudit.features import wav2vec2
 from voxaudit.features.trial import encoding_errors
 from voxaudit.gpu.cards import count_cards, grants_a_gpu
 from voxaudit.gpu.device import job_device, require_agreement
-from voxaudit.nusd.catalogue import MODELS
 from voxaudit.nusd.training import Recipe, Trainer
 from voxaudit.nusd.trial import training_errors
 from workflows import ROOT
 
-RECIPE = Recipe(MODELS["ecapa"].network, 1, 100, 5e-3, (4e-5, 8e-6), 4096)
+RECIPE = Recipe("ecapa", 1, 100, 5e-3, (4e-5, 8e-6), 4096)
 
 
 @pytest.fixture
@@ -44,7 +43,6 @@ def pretend(monkeypatch, tmp_path):
         monkeypatch.setattr(torch, "ones", lambda size, device: torch.zeros(size))
         monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", True)
         monkeypatch.setattr(torch.backends.cudnn, "benchmark", True)
-        monkeypatch.setattr(torch.utils.deterministic, "fill_uninitialized_memory", True)
         monkeypatch.setenv("CUBLAS_WORKSPACE_CONFIG", ":0:0")
         monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
 
@@ -139,10 +137,10 @@ class OneLayerScrambled(Trainer):
         super().__init__(*arguments)
         weight = self.network.block2.groups[3][0].weight
 
-        def scramble(*_):
+        def scramble(_):
             weight.grad = weight.grad.mT.contiguous().view_as(weight)
 
-        self.optimiser.register_step_pre_hook(scramble)
+        weight.register_post_accumulate_grad_hook(scramble)
 
 
 class WrongScores(Trainer):

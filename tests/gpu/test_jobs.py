@@ -10,13 +10,12 @@ from voxaudit.gpu.cards import count_cards
 needs_a_card = pytest.mark.skipif(not count_cards(), reason="needs a GPU")
 # What the GPU's scripts import before their job begins.
 IMPORTS = """
-import torch, torch._dynamo, transformers
+import torch, transformers
 import voxaudit.features.wav2vec2, voxaudit.nusd.resident, voxaudit.user_models.classifier
 from voxaudit.gpu.device import job_device
 """
 TRAIN = """
 import hashlib, numpy as np
-from voxaudit.nusd.catalogue import MODELS
 from voxaudit.nusd.resident import ResidentTrainer
 from voxaudit.nusd.training import Cohort, Recipe, Trainer
 
@@ -26,7 +25,7 @@ def digests(device):
     cohort = Cohort(names, np.array(names), np.arange(40) % 2, splits, lambda n: audio[int(n)])
     for model in ("ecapa", "depaudionet"):
         for kind in (Trainer, ResidentTrainer):
-            trainer = kind(Recipe(MODELS[model].network, 1, 3, 5e-3, (0.5, 0.1)), cohort, device)
+            trainer = kind(Recipe(model, 1, 3, 5e-3, (0.5, 0.1)), cohort, device)
             trainer.fit()
             weights = torch.cat([p.detach().flatten() for p in trainer.network.parameters()])
             yield hashlib.sha256(weights.cpu().numpy().tobytes()).hexdigest()

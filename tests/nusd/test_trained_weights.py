@@ -8,7 +8,7 @@ import torch
 
 from nusd.cohorts import tones
 from nusd.reference import Reference, layer_weights
-from voxaudit.nusd.catalogue import MODELS, OBJECTIVES
+from voxaudit.nusd.objectives import OBJECTIVES
 from voxaudit.nusd.resident import ResidentTrainer
 from voxaudit.nusd.sampling import whole_spans
 from voxaudit.nusd.sweep import variant_fields
@@ -40,7 +40,7 @@ def one_thread():
 
 def recipe_for(model, setting):
     sizes = {"segment_samples": SEGMENT, "segments_per_class": 20}
-    return Recipe(MODELS[model].network, 1, EPOCHS, 1e-3, **sizes, **SETTINGS[setting])
+    return Recipe(model, 1, EPOCHS, 1e-3, **sizes, **SETTINGS[setting])
 
 
 def in_float64(recipe, kind=Trainer):
@@ -69,8 +69,8 @@ def test_twenty_steps_broken_by_a_resume_end_at_the_references_weights(model, se
         killed.fit(checkpoint)
 
     resumed = in_float64(recipe)
-    steps = []
-    resumed.optimiser.register_step_post_hook(lambda *_: steps.append(1))
+    steps, step = [], resumed.optimiser.step
+    resumed.optimiser.step = lambda: steps.append(step())
     resumed.fit(checkpoint)
     assert len(steps) == 10
     assert_same_weights(resumed.network.state_dict(), reference)

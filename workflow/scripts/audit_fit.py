@@ -1,3 +1,11 @@
+from voxaudit.audit.design import Cell, tasks
+from voxaudit.audit.paper.grid import split_predictions, task_sides
+from voxaudit.corpora.recordings import read_tested
+from voxaudit.features.stored import Features
+from voxaudit.tables import read_table
+from voxaudit.tables.results import results_in
+from voxaudit.workflow.job import job, memo
+
 paths = dict(zip((Cell(*cell) for cell in snakemake.params.cells), snakemake.output, strict=True))
 
 with job(snakemake), memo(snakemake), results_in(paths) as results:

@@ -1,6 +1,16 @@
+from pathlib import Path
+
+from voxaudit.audit.predictions import all_predictions
+from voxaudit.audit.supplied import first_model
+from voxaudit.tables.columns import headline_rows
+from voxaudit.tables.results import read_result, results_in
+from voxaudit.workflow.job import job
+
 with job(snakemake), results_in(snakemake.output, snakemake.params.synthetic) as results:
     given = snakemake.input
-    cells, supplied = (read_result(path) if path else None for path in (given.cells, given.supplied))
+    cells, supplied = (
+        read_result(path) if path else None for path in (given.cells, given.supplied)
+    )
     if given.trained:
         headline, results["choices"] = read_result(given.trained), read_result(given.choices)
     else:

@@ -1,3 +1,10 @@
+from pathlib import Path
+
+from voxaudit.corpora.problems import describe, read_problems, summarise
+from voxaudit.progress import log
+from voxaudit.tables import read_table
+from voxaudit.workflow.job import job
+
 with job(snakemake):
     corpora = zip(snakemake.params.studies, map(Path, snakemake.input.recordings), strict=True)
     for study, recordings in corpora:

@@ -1,3 +1,15 @@
+from dataclasses import replace
+
+from voxaudit.corpora.flow import flow_table
+from voxaudit.corpora.problems import read_problems
+from voxaudit.corpora.recordings import read_left_out, read_tested
+from voxaudit.evaluation.covariates import corpus_tables, read_covariates, suspects
+from voxaudit.shortcuts.conditions import condition_table
+from voxaudit.shortcuts.models import read_measures
+from voxaudit.tables import read_table
+from voxaudit.tables.results import read_result, results_in
+from voxaudit.workflow.job import job
+
 with job(snakemake), results_in(snakemake.output, snakemake.params.synthetic) as results:
     given, settings = snakemake.input, snakemake.params.settings
     recordings, index = read_tested(given), read_result(given.audio_index)

@@ -1,3 +1,11 @@
+import pandas as pd
+
+from voxaudit.audit.design import Cell
+from voxaudit.audit.validation import Chosen, Validation, best_cells, choice_table
+from voxaudit.features.stored import Features
+from voxaudit.tables.results import read_result, results_in
+from voxaudit.workflow.job import job, memo
+
 with job(snakemake), memo(snakemake), results_in(snakemake.output) as results:
     given, params = snakemake.input, snakemake.params
     validation = Validation(

@@ -1,10 +1,23 @@
+from voxaudit.audit.external import their_cohort
+from voxaudit.audit.supplied import external_rows, supplied_models
+from voxaudit.audit.validation import final_procedure
+from voxaudit.corpora.recordings import labelled, read_tested
+from voxaudit.features.stored import Features
+from voxaudit.tables.columns import checked_predictions
+from voxaudit.tables.results import read_result, results_in
+from voxaudit.workflow.job import job
+
 with job(snakemake), results_in(snakemake.output) as results:
     given, settings = snakemake.input, snakemake.params.headline
     everyone, specificity = read_result(given.members), settings["specificity"]
-    theirs = their_cohort(labelled(read_tested(given), snakemake.params.label), snakemake.wildcards.external)
+    theirs = their_cohort(
+        labelled(read_tested(given), snakemake.params.label), snakemake.wildcards.external
+    )
     if given.choices:
         fitting = settings["classifiers"], specificity, settings["nested"]
-        fitted = final_procedure(read_result(given.choices), Features(given.ours), everyone, *fitting)
+        fitted = final_procedure(
+            read_result(given.choices), Features(given.ours), everyone, *fitting
+        )
         rows = fitted.predict(Features(given.theirs), theirs)
     else:
         (model,) = supplied_models(settings["thresholds"], given.ours, given.facts)

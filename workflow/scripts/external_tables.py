@@ -1,3 +1,7 @@
+from voxaudit.audit.external import by_corpus, external_table
+from voxaudit.tables.results import attempt, results_in
+from voxaudit.workflow.job import job
+
 with job(snakemake), results_in(snakemake.output, snakemake.params.synthetic) as results:
     for name, _ in snakemake.output.items():
         files = dict(zip(snakemake.params.corpora, snakemake.input[name], strict=True))

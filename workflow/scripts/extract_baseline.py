@@ -1,3 +1,5 @@
+from voxaudit.workflow.job import job, memo
+
 with job(snakemake), memo(snakemake):
     from voxaudit.audio.pieces import whole_or_pieces
     from voxaudit.audio.store import AudioStore

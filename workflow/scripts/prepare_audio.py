@@ -1,3 +1,9 @@
+import json
+from pathlib import Path
+
+from voxaudit.digests import content_digest
+from voxaudit.workflow.job import job, memo
+
 plan = json.loads(Path(snakemake.input.shards).read_bytes())
 shard = plan["shards"][snakemake.wildcards.shard]
 
@@ -13,5 +19,9 @@ with job(snakemake), memo(snakemake, ignoring=("shards", "plan"), also=shard["di
 
         change = perturbation(**change)
     output = snakemake.output
-    write_table(write_store(sources, snakemake.params.cleaning, output.store, change), output.recordings)
-    Path(output.digest).write_text(f"{content_digest(output.store)} {content_digest(output.recordings)}\n")
+    write_table(
+        write_store(sources, snakemake.params.cleaning, output.store, change), output.recordings
+    )
+    Path(output.digest).write_text(
+        f"{content_digest(output.store)} {content_digest(output.recordings)}\n"
+    )

@@ -1,6 +1,28 @@
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from voxaudit.progress import log
+from voxaudit.publish.archive import archive_members, write_archive
+from voxaudit.publish.control import (
+    archived_results,
+    people_files,
+    public_results,
+    withheld_summary,
+)
+from voxaudit.report.results import read_studies
+from voxaudit.tables import read_json
+from voxaudit.workflow.job import job
+from voxaudit.workflow.sources import archived_files, project_root
+
 with job(snakemake):
-    given, params, results = snakemake.input, snakemake.params, Path(snakemake.output.archive).parent
-    encoders, supplied = ({Path(p).stem: read_json(p) for p in paths} for paths in (given.encoders, given.supplied))
+    given, params, results = (
+        snakemake.input,
+        snakemake.params,
+        Path(snakemake.output.archive).parent,
+    )
+    encoders, supplied = (
+        {Path(p).stem: read_json(p) for p in paths} for paths in (given.encoders, given.supplied)
+    )
     corpora = dict(zip(params.corpora, map(read_json, given.corpora), strict=True))
     min_speakers = params.config["publish"]["min_speakers"]
     with TemporaryDirectory() as folder:

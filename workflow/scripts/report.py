@@ -1,3 +1,10 @@
+from pathlib import Path
+
+from voxaudit.report.page import render_answers, render_page
+from voxaudit.report.results import read_studies
+from voxaudit.tables import read_json
+from voxaudit.workflow.job import job
+
 with job(snakemake):
     given, page = snakemake.input, Path(snakemake.output.page)
     studies = read_studies(snakemake.params.studies, page.parent, given.results, given.problems)

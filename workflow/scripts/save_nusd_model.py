@@ -1,3 +1,14 @@
+from voxaudit.audio.profile import audio_profile
+from voxaudit.audio.store import AudioStore, read_index
+from voxaudit.corpora.problems import read_problems
+from voxaudit.corpora.recordings import labelled, read_tested
+from voxaudit.nusd.results import unbiased
+from voxaudit.saved.folder import common_facts
+from voxaudit.saved.nusd import model_files
+from voxaudit.tables import read_json
+from voxaudit.tables.results import read_result, results_in
+from voxaudit.workflow.job import job
+
 with job(snakemake), results_in(snakemake.output) as results:
     given, params = snakemake.input, snakemake.params
     votes, corpus = read_result(given.votes), read_json(given.corpus)
@@ -14,6 +25,8 @@ with job(snakemake), results_in(snakemake.output) as results:
         weights,
         labelled(read_tested(given), params.facts["label"]),
         params.settings["segment_samples"],
-        common_facts(**params.facts, corpus=corpus, profile=profile, problems=read_problems(given.problems)),
+        common_facts(
+            **params.facts, corpus=corpus, profile=profile, problems=read_problems(given.problems)
+        ),
         given.adjusted,
     )

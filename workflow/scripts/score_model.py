@@ -1,3 +1,5 @@
+from voxaudit.workflow.job import job, memo
+
 with job(snakemake), memo(snakemake, ignoring=("facts",)):
     from voxaudit.user_models.scoring import score_shard
     from voxaudit.user_models.script import load_function

@@ -1,3 +1,8 @@
+import json
+from pathlib import Path
+
+from voxaudit.workflow.job import job, memo
+
 plan = json.loads(Path(snakemake.input.shards).read_bytes())
 shard = plan["shards"][snakemake.wildcards.shard]
 

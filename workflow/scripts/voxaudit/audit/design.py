@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 from voxaudit.audit.names import CLASSIFIERS, MITIGATIONS
 from voxaudit.corpora.formats import label_of
 from voxaudit.errors import InputError
-from voxaudit.features.description import describe
-from voxaudit.features.names import BASELINES, FUSION
+from voxaudit.features.names import BASELINES, FUSION, describe
 from voxaudit.naming import require_known
 
 CROSS_CONDITION_TASK, CROSS_CONDITION_COHORT = "depression_all", "gender_balanced"

@@ -72,7 +72,7 @@ def _mitigation(method: str) -> Callable[..., ScoresAndDecisions]:
 def mitigation_table(
     before: Table, afters: Mapping[str, Table], gaps: Table, attributes: Table, names: Sequence[str]
 ) -> Table:
-    """`afters` has each method's predictions, once for each of the attributes that `names` lists."""
+    """`afters` has each method's predictions, once for each attribute in `names`."""
     own_gaps, parts = of_model(gaps, before.iloc[0]), []
     for name in names:
         own = {method: select(rows, attribute=name) for method, rows in afters.items()}

@@ -135,7 +135,7 @@ def final_procedure(
     specificity: float,
     nested: bool,
 ) -> Procedure:
-    """The cell that a `choice_table` picks, with nobody held out: for other corpora, and to keep."""
+    """The cell that a `choice_table` picks, fitted on everyone: for other corpora, and to keep."""
     cell = Cell(*choices.loc[choices["picked"], CELL].iloc[0])
     training = cohort.drop(columns=LEFT_OUT, errors="ignore")
     return fit_procedure(cell, features, training, classifiers, specificity, nested)

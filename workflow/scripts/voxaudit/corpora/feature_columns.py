@@ -13,9 +13,8 @@ import pandas as pd
 
 from voxaudit.corpora.confounds import MAX_CODES
 from voxaudit.corpora.roles import AGES, EDUCATION, GENDERS, PLACES, RATINGS
-from voxaudit.corpora.values import numbers
 from voxaudit.stats.rates import auc
-from voxaudit.tables.users import MISSING
+from voxaudit.tables.users import MISSING, numbers
 
 ID, ROW, LABEL, FACT = "an ID", "a row number", "the label", "a fact about the person or the place"
 LISTED, TIME = "a column of the manifest", "a place in the file"

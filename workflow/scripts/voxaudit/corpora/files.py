@@ -1,12 +1,8 @@
 """Finding the files that a corpus consists of."""
 
 import os
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+from collections.abc import Collection
 from pathlib import Path
-from typing import Any
-
-from voxaudit.errors import InputError
 
 PATH_KEYS = ("path", "audio", "transcripts", "media", "metadata", "cohort_lists", "test_labels")
 AUDIO_SUFFIXES = (".wav", ".mp3", ".flac", ".ogg", ".m4a", ".opus", ".webm", ".aac", ".amr")

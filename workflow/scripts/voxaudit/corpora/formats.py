@@ -26,8 +26,7 @@ COLUMNS = (
 )
 PITT, PICTURE = "DementiaBank's Pitt corpus", "picture description"
 FORMATS = {
-    "manifest": Format(
-        None, ("path", "label"), MANIFEST_KEYS),
+    "manifest": Format(None, ("path", "label"), MANIFEST_KEYS),
     "pitt": Format(
         "ci",
         required=("transcripts", "media", "metadata"),

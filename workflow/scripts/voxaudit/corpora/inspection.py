@@ -14,9 +14,8 @@ from voxaudit.audio.decode import DECODE_UP_TO_SECONDS
 from voxaudit.audio.intervals import sample_ranges
 from voxaudit.audio.source import BadAudio, Source
 from voxaudit.audio.stream import read_stream
-from voxaudit.corpora.feature_tables import row_problems
 from voxaudit.corpora import adress, adresso, daic_woz, manifest, pitt
-from voxaudit.corpora.formats import FORMATS
+from voxaudit.corpora.feature_tables import row_problems
 from voxaudit.corpora.model import Corpus, Problem
 from voxaudit.digests import content_digest, member_digest
 from voxaudit.errors import InputError

@@ -10,7 +10,13 @@ from typing import Any
 
 import pandas as pd
 
-from voxaudit.corpora.files import AUDIO_SUFFIXES, CORPUS_SUFFIXES, PATH_KEYS, files_under, manifest_audio
+from voxaudit.corpora.files import (
+    AUDIO_SUFFIXES,
+    CORPUS_SUFFIXES,
+    PATH_KEYS,
+    files_under,
+    manifest_audio,
+)
 from voxaudit.corpora.model import Problem
 from voxaudit.corpora.values import held, matches
 from voxaudit.errors import InputError

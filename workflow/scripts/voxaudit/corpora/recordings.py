@@ -38,7 +38,9 @@ def read_left_out(files: Mapping[str, Any]) -> pd.DataFrame:
     if not files.get("shared"):
         return unread
     shared, faults = read_table(files["shared"]), read_table(files["faults"])
-    return pd.concat([unread, shared.loc[~shared["recording"].isin(faults["recording"]), unread.columns]])
+    return pd.concat(
+        [unread, shared.loc[~shared["recording"].isin(faults["recording"]), unread.columns]]
+    )
 
 
 def labelled(recordings: pd.DataFrame, label: str) -> pd.DataFrame:

@@ -62,7 +62,9 @@ def read_covariates(files: Mapping[str, Any], settings: Mapping[str, Any]) -> Co
         settings = _for_external(settings, listed)
     rows, cutoff = labelled(read_tested(files), label), settings["age_cutoff"]
     symptoms, severity = settings["symptoms"], settings["severity"]
-    values = confounds.confound_values(listed, settings["confounds"], label, cutoff, symptoms=symptoms)
+    values = confounds.confound_values(
+        listed, settings["confounds"], label, cutoff, symptoms=symptoms
+    )
     named = [*symptoms, *filter(None, [severity])]
     return Covariates(
         label,

@@ -8,22 +8,20 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from voxaudit.report import catalogue
+from voxaudit.corpora import flow
+from voxaudit.errors import InputError
+from voxaudit.evaluation import command, output, parsing, sources
 from voxaudit.evaluation.covariates import corpus_tables
 from voxaudit.evaluation.evaluate import clinical_tables
-from voxaudit.evaluation.verdict import verdict_tables
-from voxaudit.tables.columns import headline_rows
-from voxaudit.corpora import flow
-from voxaudit.errors import InputError, Skipped
-from voxaudit.evaluation import command, output, parsing, sources
 from voxaudit.evaluation.settings import LABEL, Settings, as_run, covariates_of
+from voxaudit.evaluation.verdict import verdict_tables
+from voxaudit.report import catalogue
 from voxaudit.report.answers import Answer, table
-from voxaudit.report.output import write_layout
 from voxaudit.report.page import QUESTIONS, render_page
 from voxaudit.report.results import Results
-from voxaudit.report.style import write_drawing
 from voxaudit.stats.calibration import has_probabilities, probabilities, scale_remarks
 from voxaudit.stats.performance import one_class_folds
+from voxaudit.tables.columns import headline_rows
 from voxaudit.tables.people import some
 from voxaudit.tables.results import Result, store
 from voxaudit.tables.users import column_name

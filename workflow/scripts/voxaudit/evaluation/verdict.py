@@ -24,7 +24,10 @@ def verdict_tables(rows: Table, known: Covariates) -> dict[str, Result]:
 
     Any column `best_of` says of how many models it was the best, on the speakers who test it.
     """
-    best_of, adjusted_for = int(rows["best_of"].iloc[0]) if "best_of" in rows else 1, known.adjusted_for()
+    best_of, adjusted_for = (
+        int(rows["best_of"].iloc[0]) if "best_of" in rows else 1,
+        known.adjusted_for(),
+    )
     trials = other_columns(rows, adjusted_for, known.others, best_of)
     table = attempt(adjusted, rows, known.confounds, known.channel(), trials, best_of)
     is_skipped = isinstance(table, Skipped)

@@ -13,9 +13,14 @@ from voxaudit.corpora.problems import problem_table
 from voxaudit.corpora.traits import traits
 from voxaudit.errors import InputError
 from voxaudit.nusd.cohort import cohort_table, why_untrainable
-from voxaudit.nusd.ensemble import average_runs, by_speaker, is_unbiased, scorable
-from voxaudit.nusd.leakage import leakage_table
-from voxaudit.nusd.runs import mean_gdv
+from voxaudit.nusd.ensemble import (
+    average_runs,
+    by_speaker,
+    is_unbiased,
+    leakage_table,
+    mean_gdv,
+    scorable,
+)
 from voxaudit.progress import progress
 from voxaudit.stats.rates import uar
 from voxaudit.stats.risk import log_odds, risk_columns
@@ -108,9 +113,7 @@ def gdv(run_gdvs: Table, reported: Sequence[str]) -> Table:
     return _marked(mean_gdv(run_gdvs), reported)
 
 
-def privacy(
-    embeddings: Table, listed: Table, reported: Sequence[str], label: str
-) -> Table:
+def privacy(embeddings: Table, listed: Table, reported: Sequence[str], label: str) -> Table:
     """`embeddings` has each run's `model`, `setting` and `path`."""
     parts = []
     for model, runs in progress([*embeddings.groupby("model", sort=False)], "attacks"):

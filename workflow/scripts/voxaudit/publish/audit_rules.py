@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from voxaudit.audit.paper import performance
 from voxaudit.audit.cohorts import members
 from voxaudit.audit.design import MATCHED, Task
+from voxaudit.audit.paper import performance
 from voxaudit.audit.paper.composition import COUNTED, described
 from voxaudit.publish.curves import wide_bins
 from voxaudit.publish.ledger import Ledger

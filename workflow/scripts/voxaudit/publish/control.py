@@ -33,7 +33,9 @@ THEIRS = {"external": "overall", "external_calibration": "reliability"}
 
 def archived_results(paths: Iterable[str], results: Path) -> dict[str, Path]:
     """These tables, figures and pages, by their names in the archive."""
-    files = [f for path in map(Path, paths) for f in (figures_in(path) if path.is_dir() else [path])]
+    files = [
+        f for path in map(Path, paths) for f in (figures_in(path) if path.is_dir() else [path])
+    ]
     return {f"{PUBLISHED}/{path.relative_to(results).as_posix()}": path for path in files}
 
 

@@ -5,13 +5,11 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from voxaudit.errors import Skipped
 from voxaudit.progress import log
-from voxaudit.tables.results import store
 
 MISSING = "–"
 MAX_FLOAT_ROWS = 48  # a LaTeX float cannot break across pages

@@ -9,8 +9,8 @@ from typing import Any
 
 import pandas as pd
 
-from voxaudit.report.catalogue import PAPER, Entry, Figure, Table, entries_among
 from voxaudit.corpora.problems import read_problems
+from voxaudit.report.catalogue import PAPER, Entry, Figure, Table, entries_among
 from voxaudit.report.style import figures_in
 from voxaudit.tables import read_table
 from voxaudit.tables.results import NAMES
@@ -101,7 +101,9 @@ def read_studies(
     def results(name: str, study: Mapping[str, Any]) -> Results:
         own, listed = (inside(folder / name, paths) for paths in (files, problems))
         # Problems of single recordings name them, so the page only counts those.
-        remarks = [each.cause for path in listed for each in read_problems(path) if not each.recording]
+        remarks = [
+            each.cause for path in listed for each in read_problems(path) if not each.recording
+        ]
         return Results(name, study["settings"], study["label"], study["synthetic"], own, remarks)
 
     return {name: results(name, study) for name, study in studies.items()}

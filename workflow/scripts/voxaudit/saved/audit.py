@@ -14,15 +14,14 @@ from sklearn.pipeline import Pipeline
 from voxaudit.audio.prepare import prepare
 from voxaudit.audio.source import BadAudio, Source
 from voxaudit.audit.classifiers import MODULES
-from voxaudit.audit.names import GIVE_PROBABILITIES
 from voxaudit.audit.fusion import Fusion
 from voxaudit.audit.inputs import Imputation, training_data
+from voxaudit.audit.names import GIVE_PROBABILITIES
 from voxaudit.audit.procedure import Procedure
 from voxaudit.errors import InputError
 from voxaudit.features.fetch import weights_digest
 from voxaudit.features.names import BASELINES, FUSION
-from voxaudit.features.stored import stacked_layers
-from voxaudit.features.stored import Features
+from voxaudit.features.stored import Features, stacked_layers
 from voxaudit.saved.extraction import EXACT, load_measure, precision_of
 from voxaudit.saved.folder import Saved, files, prefixed
 from voxaudit.saved.privacy import (

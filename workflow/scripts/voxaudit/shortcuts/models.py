@@ -12,8 +12,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from voxaudit.errors import Skipped
-from voxaudit.stats.folds import speaker_folds
 from voxaudit.shortcuts.verdicts import INFORMATIVE, NOT_SHOWN, RIVALS, SKIPPED
+from voxaudit.stats.folds import speaker_folds
 from voxaudit.stats.intervals import ALPHA
 from voxaudit.stats.performance import compare_uar, performance_table
 from voxaudit.stats.permutation import holm

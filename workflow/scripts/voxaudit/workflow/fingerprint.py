@@ -191,7 +191,9 @@ def _outline(node: Any, source: _Source, reading: _Reading) -> Any:
                 return ["_", *names[1 + found[1] :]]
     if not isinstance(node, ast.AST):
         return node
-    fields = {k: _outline(v, source, reading) for k, v in ast.iter_fields(node) if k not in NO_MEANING}
+    fields = {
+        k: _outline(v, source, reading) for k, v in ast.iter_fields(node) if k not in NO_MEANING
+    }
     return [type(node).__name__, {k: v for k, v in fields.items() if v is not None and v != []}]
 
 

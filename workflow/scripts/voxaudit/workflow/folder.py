@@ -1,4 +1,4 @@
-"""Protecting what a results folder already holds: another corpus's results, or an older format's."""
+"""Protecting what a results folder already holds, from another corpus or an older format."""
 
 import json
 import shutil

@@ -34,9 +34,7 @@ def task_sides(
     return split_cohort(cohort, members(recordings, cohorts, FULL_COHORT, task), split_by, seed)
 
 
-def split_cohort(
-    cohort: pd.DataFrame, everyone: pd.DataFrame, split_by: str, seed: int
-) -> Sides:
+def split_cohort(cohort: pd.DataFrame, everyone: pd.DataFrame, split_by: str, seed: int) -> Sides:
     """The training rows, and the rows to score with their `set`.
 
     `remaining` rows are those of `everyone` outside the cohort, less any that share their

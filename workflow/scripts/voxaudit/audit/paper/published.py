@@ -5,8 +5,7 @@ higher than ours."""
 import numpy as np
 import pandas as pd
 
-from voxaudit.audit import performance
-from voxaudit.audit.paper import composition, subgroups
+from voxaudit.audit.paper import composition, performance, subgroups
 
 COHORTS = ("imbalanced", "balanced", "gender_balanced")
 IMB, CIB, CIGB = COHORTS

@@ -5,10 +5,10 @@ import shlex
 import pandas as pd
 import yaml
 
-from voxaudit.report.catalogue import TABLE
 from voxaudit.corpora.confounds import TOO_MANY
 from voxaudit.report.answers import Answer, Mark
 from voxaudit.report.answers.limits import beside_the_verdict, reservations, untested
+from voxaudit.report.catalogue import TABLE
 from voxaudit.report.cells import auc_estimate, difference, estimate
 from voxaudit.report.names import listed, people, title
 from voxaudit.report.results import Results
