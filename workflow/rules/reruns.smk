@@ -4,11 +4,12 @@ docs/reruns.md gives the whole scheme.
 """
 
 import atexit
+import shutil
 import uuid
 
 from voxaudit.digests import digest, files_digest
 from voxaudit.workflow import folder, reruns
-from voxaudit.workflow.job import forget
+from voxaudit.workflow.job import memo_folder
 
 
 def watched(name, state):
@@ -76,7 +77,7 @@ def seal():
         if not sealed.is_empty():
             logger.info(f"voxaudit: {reruns.BROKEN}")
         if is_dry:  # a real run may be under way
-            return reruns.watch("dry/seal", uuid.uuid4().hex)
+            return reruns.watch("seal/dry", uuid.uuid4().hex)
         sealed.renew()
     if not (is_dry or workflow.touch):
         atexit.register(sealed.close)
@@ -100,5 +101,6 @@ def protect(study, is_dry):
 def forget_forced_results():
     """A job that the user forces does its work, whatever it has kept."""
     for job in workflow.dag.needrun_jobs():
-        if job.output and workflow.dag.reason(job).forced:
-            forget(job.output[0])
+        first = Path(next(iter(job.output), ""))
+        if workflow.dag.reason(job).forced and first.is_relative_to(results_folder()):
+            shutil.rmtree(memo_folder(results_folder(), first), ignore_errors=True)

@@ -10,7 +10,8 @@ from sklearn.pipeline import Pipeline
 
 from voxaudit.progress import progress
 
-Item, Made = TypeVar("Item"), TypeVar("Made")
+Item = TypeVar("Item")
+Made = TypeVar("Made")
 # Each classifier's own.
 Settings = Mapping[str, Mapping[str, Any]]
 

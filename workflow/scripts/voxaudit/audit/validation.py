@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations, product
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -30,7 +30,7 @@ EVERYONE = -1
 SHARING = range(5, 11)
 
 # One cell for every fold, or a table with each `repeat` and `fold`'s own.
-Chosen = Cell | pd.DataFrame
+Chosen: TypeAlias = Cell | pd.DataFrame
 
 
 class Trial(NamedTuple):

@@ -62,7 +62,7 @@ def ensembles(runs: Sequence[Mapping[str, Any]], paths: Sequence[str]) -> Table:
     for values, own in Table(runs).assign(path=paths).groupby(keys, sort=False)["path"]:
         table = average_runs([checked_predictions(read_table(path), path) for path in own])
         parts.append(table.assign(**dict(zip(keys, values, strict=True))))
-    return pd.concat(parts)
+    return pd.concat(parts, ignore_index=True)
 
 
 def unbiased(votes: Table, reported: Sequence[str]) -> Table:

@@ -24,7 +24,7 @@ ALL = "all of it"
 WHOLE = "it is withheld from the archive, as it would give a group of under {} speakers away."
 PART = "Parts are withheld from the archive, as they would give a group of under {} speakers away."
 # These figures are drawn from people's own rows. Any other such figure is withheld.
-COARSER = {"figure4_densities": coarse_densities}
+COARSER: dict[str, Callable] = {"figure4_densities": coarse_densities}
 
 
 @dataclass

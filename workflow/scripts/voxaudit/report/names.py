@@ -9,6 +9,12 @@ import pandas as pd
 from voxaudit.audit.names import CLASSIFIERS
 from voxaudit.report.nusd_names import method_title, model_title
 
+METRIC_NAMES = {
+    "sensitivity": "sensitivity",
+    "specificity": "specificity",
+    "uar": "UAR",
+    "auc": "AUC",
+}
 NAMES = {
     "imbalanced": "Full",
     "balanced": "Balanced",
@@ -105,3 +111,9 @@ def axis_rows(cells: list[tuple[str, str]]) -> list[str]:
         layer if layer != "all" and len(encoders) == 1 else feature_title(feature, layer)
         for feature, layer in cells
     ]
+
+
+def pair_name(group_a: str, group_b: str) -> str:
+    if group_b:
+        return f"{group_a} − {group_b}"
+    return f"{group_a} is the only group" if group_a else "no values"

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -12,7 +12,7 @@ from voxaudit.tables import read_table, write_json, write_table
 
 # Columns of results that hold a user's own names, which can look like numbers.
 NAMES = ("column", "confound", "too_coarse", "site")
-Result = pd.DataFrame | Skipped
+Result: TypeAlias = pd.DataFrame | Skipped
 
 
 def attempt(compute: Callable[..., pd.DataFrame], *arguments: Any) -> Result:

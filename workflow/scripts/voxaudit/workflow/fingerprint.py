@@ -40,12 +40,13 @@ class Code(NamedTuple):
 class _Reading:
     """One piece, with each name that it takes from elsewhere moved to `references`."""
 
-    outline: list[Any] = field(default_factory=list)
+    outline: str = ""  # a digest
     references: list[Piece | str] = field(default_factory=list)
     errors: list[tuple[str, "_Reading"]] = field(default_factory=list)  # by their classes' names
     caught: set[str] = field(default_factory=set)  # the classes whose words it may keep
 
 
+@cache
 def module_file(module: str) -> Path | None:
     """The source of one of our modules."""
     package, *parts = module.split(".")
@@ -151,7 +152,7 @@ def _read(piece: Piece) -> _Reading:
         if name == LOOSE:
             statements = [each for each in statements if not _only_defines(each)]
         reading.references.append((path, LOOSE))
-        reading.outline = _outline(statements, source, reading)
+        reading.outline = digest(_outline(statements, source, reading))
     return reading
 
 
@@ -179,7 +180,7 @@ def _outline(node: Any, source: _Source, reading: _Reading) -> Any:
             return ascii(value)
         case ast.Raise(ast.Call(ast.Name(kind) as error) as call):
             words = _Reading()
-            words.outline = _outline(call, source, words)
+            words.outline = digest(_outline(call, source, words))
             reading.errors.append((kind, words))
             return ["raise", _outline(error, source, reading) if kind[0].isupper() else kind]
         case ast.ExceptHandler(kinds, str(), body) if not isinstance(body[-1], ast.Raise):

@@ -81,7 +81,8 @@ def memo(snakemake: Any, ignoring: Collection[str] = (), also: Any = None) -> It
     params = {name: value for name, value in snakemake.params.items() if name not in ignoring}
     # As text, since the order of settings can matter.
     key = digest([contents, json.dumps(params), dict(snakemake.wildcards.items()), also])
-    folder = memo_folder(outputs[0])
+    results = Path(json.loads(Path(snakemake.input.code[1]).read_bytes())["results"])  # the seal
+    folder = memo_folder(results, outputs[0])
     copies = [folder / str(number) for number in range(len(outputs))]
 
     def made_by(files: list[Path]) -> str:
@@ -94,19 +95,19 @@ def memo(snakemake: Any, ignoring: Collection[str] = (), also: Any = None) -> It
         _link(copies, outputs)
         raise _Kept
     yield
-    forget(outputs[0])
+    shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     _link(outputs, copies)
     (folder / "key").write_text(made_by(outputs), "utf-8")
 
 
-def memo_folder(first_output: str | Path) -> Path:
-    """Beside the result, so that deleting its folder frees the room."""
-    return Path(first_output).parent / ".kept" / Path(first_output).name
-
-
-def forget(first_output: str | Path) -> None:
-    shutil.rmtree(memo_folder(first_output), ignore_errors=True)
+def memo_folder(results: Path, first_output: Path) -> Path:
+    """In the study's folder. The audio's lies beside it, so that deleting that frees the room."""
+    study, *rest = first_output.relative_to(results).parts
+    name = "/".join(rest).replace(".", "_")
+    if "work/audio/" in name:
+        return first_output.parent / ".kept" / first_output.stem
+    return results / study / ".kept" / name
 
 
 def _link(sources: list[Path], targets: list[Path]) -> None:

@@ -29,8 +29,9 @@ MAY_GO = re.compile(r"/(work/audio|work/checkpoints|figures)/")
 
 
 def state_file(name: str) -> Path:
-    """Absolute, so that a module's `prefix` leaves it alone."""
-    return Path(".snakemake", "voxaudit", name).absolute()
+    """Absolute, so that a module's `prefix` leaves it alone. It has a folder to itself, since
+    Snakemake lists a folder once, and would miss a file that is written there later."""
+    return Path(".snakemake", "voxaudit", name, "state").absolute()
 
 
 def watch(name: str, state: Any) -> str:
@@ -43,7 +44,7 @@ def watch(name: str, state: Any) -> str:
 
 def code_state(script: Path, environment: str | None) -> dict[str, Any]:
     """The name of an `environment` that the job runs in stands for its packages' versions."""
-    sources, cached = _sources(script.parent), state_file(f"digests/{script.stem}")
+    sources, cached = _sources(script.parent), state_file(f"code/{script.stem}").with_name("cache")
     if (known := _read(cached)) is None or known[0] != sources:
         _write(cached, known := [sources, *read_code(script)])
     return {"code": known[1], "packages": environment or versions(known[2])}
@@ -63,7 +64,7 @@ class Seal:
 
     def __init__(self, results: Path) -> None:
         self.results = results
-        self.token = state_file(f"{digest(str(results))}/seal")
+        self.token = state_file(f"seal/{digest(str(results))}")
         self._stamps = self.token.with_name("stamps")
 
     def is_broken(self) -> bool:
@@ -75,7 +76,7 @@ class Seal:
         return bool(gone) or any(sealed.get(name) != value for name, value in now.items())
 
     def renew(self) -> None:
-        _write(self.token, uuid.uuid4().hex)
+        _write(self.token, {"results": str(self.results), "renewed": uuid.uuid4().hex})
         _write(self._stamps, self._now())
 
     def close(self) -> None:

@@ -6,16 +6,11 @@ from typing import Any
 
 import pandas as pd
 
+from voxaudit.report.names import METRIC_NAMES, pair_name
 from voxaudit.stats import diagnosis
 from voxaudit.stats.gaps import GAP_THAT_MATTERS
 from voxaudit.stats.verdicts import FOUND, MIN_TO_TELL, NOT_FOUND, TOO_FEW
 
-METRIC_NAMES = {
-    "sensitivity": "sensitivity",
-    "specificity": "specificity",
-    "uar": "UAR",
-    "auc": "AUC",
-}
 CAUSES = {
     diagnosis.REPRESENTATION: "a representation problem: AUC differs at equal severity too",
     diagnosis.UNCHECKED: (
@@ -45,12 +40,6 @@ def summarise(
         _missing(gaps),
     ]
     return "\n\n".join(filter(None, sections))
-
-
-def pair_name(group_a: str, group_b: str) -> str:
-    if group_b:
-        return f"{group_a} − {group_b}"
-    return f"{group_a} is the only group" if group_a else "no values"
 
 
 def gap_sentence(row: dict) -> str:

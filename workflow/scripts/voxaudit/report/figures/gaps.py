@@ -9,8 +9,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from voxaudit.report import names
-from voxaudit.report.answers.gaps import METRIC_NAMES, pair_name
-from voxaudit.report.names import model_titles
+from voxaudit.report.names import METRIC_NAMES, model_titles, pair_name
 from voxaudit.report.style import PAGE_WIDTH, PALETTE, new_figure
 from voxaudit.stats.diagnosis import PAIR
 from voxaudit.stats.verdicts import FOUND, NOT_FOUND, TOO_FEW

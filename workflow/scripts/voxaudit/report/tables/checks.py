@@ -2,9 +2,8 @@
 
 import pandas as pd
 
-from voxaudit.report.answers.gaps import pair_name
 from voxaudit.report.cells import p_value, percent, spread, with_interval
-from voxaudit.report.names import feature_title, model_titles, task_title, title
+from voxaudit.report.names import feature_title, model_titles, pair_name, task_title, title
 from voxaudit.report.nusd_names import EVALUATIONS
 from voxaudit.report.output import Display, number
 from voxaudit.stats.gaps import GAP_THAT_MATTERS
