@@ -9,7 +9,7 @@ from scipy.special import expit, ndtr
 from calibration_cohorts import fit
 from calibration_trials import NAN, Reading
 from voxaudit.privacy.attacks import attack_table
-from voxaudit.report.answers.below_chance import LEAVE_ONE_OUT, below_chance
+from voxaudit.report.answers.table import LEAVE_ONE_OUT, below_chance
 from voxaudit.stats.comparison import ADJUSTED_AUC, with_adjusted_auc
 from voxaudit.stats.folds import Fold, speaker_folds
 from voxaudit.stats.intervals import ALPHA

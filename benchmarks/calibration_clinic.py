@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.special import logit, ndtr, ndtri
 
 from calibration_trials import PERMUTATIONS, Reading
+from voxaudit.stats.association import signal_table
 from voxaudit.stats.clinical import clinical_table, decision_table, roc_table
 from voxaudit.stats.diagnosis import REPRESENTATION, diagnosis_table
 from voxaudit.stats.gaps import gap_table
@@ -14,7 +15,6 @@ from voxaudit.stats.intervals import ALPHA
 from voxaudit.stats.performance import performance_table
 from voxaudit.stats.risk import risk_columns
 from voxaudit.stats.severity import adjusted_gap_table
-from voxaudit.stats.signal import signal_table
 
 
 def small_group_trial(rng: np.random.Generator) -> Iterator[Reading]:

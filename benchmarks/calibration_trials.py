@@ -26,8 +26,8 @@ from voxaudit.stats.estimates import METRICS
 from voxaudit.stats.f1 import compare_f1, f1_table
 from voxaudit.stats.gaps import gap_table
 from voxaudit.stats.intervals import ALPHA
-from voxaudit.stats.paper_test import paired_p
 from voxaudit.stats.performance import compare_uar, performance_table
+from voxaudit.stats.rates import paired_p
 from voxaudit.stats.subgroups import delta_table, group_table
 
 # A tenth of the default. Fewer permutations cost a little power and leave the level as it is.

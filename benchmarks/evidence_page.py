@@ -13,8 +13,7 @@ from evidence_results import Finished
 from privacy import APPROACHES
 from voxaudit.privacy.identification import MOST_SPEAKERS
 from voxaudit.report.answers import gaps_answer
-from voxaudit.report.names import listed, perturbation_title
-from voxaudit.report.nusd_names import method_title, model_title
+from voxaudit.report.names import listed, method_title, model_title, perturbation_title
 from voxaudit.report.output import MISSING, number
 from voxaudit.report.style import save_figure
 from voxaudit.stats.intervals import ALPHA

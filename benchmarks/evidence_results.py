@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from evidence_runs import Run, external_name
-from voxaudit.report.answers.elsewhere import LOPSIDED
+from voxaudit.report.answers.limits import LOPSIDED
 from voxaudit.report.names import feature_title, listed, model_name, title
 from voxaudit.stats.verdicts import FOUND
 from voxaudit.tables import read_table

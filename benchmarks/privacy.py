@@ -17,10 +17,9 @@ import torch
 from privacy_runs import FOLDS, Embedded, Experiment
 from voxaudit.digests import digest
 from voxaudit.nusd.scoring import decide
-from voxaudit.privacy.enrolment import split_pieces
+from voxaudit.privacy.enrolment import speaker_means, split_pieces
 from voxaudit.privacy.identification import linear_probe, nonlinear_probe
 from voxaudit.privacy.outcome import Outcome, paired_change, pooled
-from voxaudit.privacy.whitening import speaker_means
 from voxaudit.report.style import MARKERS, PALETTE, new_figure, save_figure
 from voxaudit.stats.f1 import compare_f1, f1_table
 from voxaudit.tables import write_table

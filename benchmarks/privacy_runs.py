@@ -9,9 +9,9 @@ import pandas as pd
 import torch
 
 from voxaudit.audio.prepare import prepare
+from voxaudit.corpora.attributes import traits
 from voxaudit.corpora.inspection import read_corpus
 from voxaudit.corpora.problems import require_acceptable
-from voxaudit.corpora.traits import traits
 from voxaudit.digests import digest
 from voxaudit.nusd import sampling, sweep
 from voxaudit.nusd.networks import layer_vectors

@@ -16,18 +16,19 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from timing import gigabytes, machine, report_limit
-from voxaudit.audit import design, headline, ingredients, performance, refits
+from voxaudit.audit import design, ingredients, performance, refits
 from voxaudit.audit.cohorts import draw_cohorts
 from voxaudit.audit.leakage import feature_leakage
 from voxaudit.audit.paper.subgroups import subgroup_table
-from voxaudit.audit.validation import first_cell
+from voxaudit.audit.predictions import first_cell
 from voxaudit.corpora.confounds import confound_values, other_values
 from voxaudit.evaluation import ingredients as shared
 from voxaudit.evaluation.evaluate import evaluate
-from voxaudit.evaluation.headline import adjusted, other_columns
-from voxaudit.shortcuts.confounds import confound_table
+from voxaudit.evaluation.verdict import adjusted, other_columns
+from voxaudit.nusd.results import headline
+from voxaudit.shortcuts.conditions import confound_table
+from voxaudit.stats.association import signal_table
 from voxaudit.stats.clinical import decision_table, roc_table
-from voxaudit.stats.signal import signal_table
 from voxaudit.tables import write_table
 from voxaudit.workflow.config import load_schema, resolve_config
 from workflow_runs import LAYERS, ROOT, scratch

@@ -24,7 +24,8 @@ from calibration import TOLERANCE
 from verdict_cohorts import FEATURES, usual_odds
 from verdicts import ridge
 from voxaudit.audit.fitting import Training
-from voxaudit.evaluation import headline, ingredients
+from voxaudit.evaluation import ingredients
+from voxaudit.nusd.results import headline
 from voxaudit.report.answers.verdict import beyond_confounds
 from voxaudit.report.results import Results
 from voxaudit.shortcuts.conditions import condition_table

@@ -9,7 +9,7 @@ from voxaudit.cli import main
 from voxaudit.evaluation.parsing import outcomes
 from voxaudit.evaluation.report import evaluate_predictions
 from voxaudit.evaluation.sources import read_source
-from voxaudit.report.answers.below_chance import below_chance
+from voxaudit.report.answers.table import below_chance
 from voxaudit.stats.adjusted import adjusted_row
 from voxaudit.stats.clinical import decision_table
 from voxaudit.stats.performance import one_class_folds

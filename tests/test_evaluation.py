@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 from sklearn.metrics import confusion_matrix
 from voxaudit.audit.fairness import fairness_tables
+from voxaudit.evaluation.headline import confusion
+from voxaudit.report.tables.plain import plain_display
 
 from voxaudit.errors import InputError, Skipped
 from voxaudit.evaluation.evaluate import evaluate
-from voxaudit.evaluation.headline import confusion
 from voxaudit.nusd import ingredients
 from voxaudit.report.tables.checks import gap_displays
-from voxaudit.report.tables.plain import plain_display
 from voxaudit.stats.gaps import gap_table
 from voxaudit.tables.columns import checked_features, checked_recordings
 

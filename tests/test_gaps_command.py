@@ -8,8 +8,7 @@ from scipy.special import expit
 from stats.synthetic import scored
 from voxaudit.cli import main
 from voxaudit.evaluation.command import read_predictions
-from voxaudit.report.figures.calibration import draw_calibration
-from voxaudit.report.figures.gaps import MAX_PAIRS, draw_gaps
+from voxaudit.report.figures.gaps import MAX_PAIRS, draw_calibration, draw_gaps
 from voxaudit.stats.calibration import calibration_curves
 from voxaudit.stats.gaps import gap_table
 from voxaudit.tables import read_table

@@ -1,7 +1,9 @@
 import ast
 
 import pytest
-from voxaudit.code_digest import LIBRARY, imported_modules
+from voxaudit.code_digest import imported_modules
+
+from voxaudit.workflow.sources import LIBRARY
 
 STAGES = {path.name for path in LIBRARY.iterdir() if (path / "__init__.py").exists()}
 MAY_IMPORT = {

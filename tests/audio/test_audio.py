@@ -6,11 +6,9 @@ from hypothesis import strategies as st
 
 from corpus_fixtures import RATE, tone, write_audio
 from voxaudit.audio.clean import denoise, normalise
-from voxaudit.audio.intervals import subtract
-from voxaudit.audio.pieces import Pieces
 from voxaudit.audio.prepare import prepare, write_store
-from voxaudit.audio.source import Source
-from voxaudit.audio.store import AudioStore
+from voxaudit.audio.source import Source, subtract
+from voxaudit.audio.store import AudioStore, Pieces
 from voxaudit.tables import write_table
 
 INTERVALS = st.lists(st.tuples(st.integers(0, 20), st.integers(0, 20)), max_size=6)

@@ -20,9 +20,10 @@ from audio.encoding import (
     written,
 )
 from corpus_fixtures import RATE, tone
-from voxaudit.audio.decode import BadAudio, decode, read_header
+from voxaudit.audio.decode import decode
 from voxaudit.audio.prepare import prepare
-from voxaudit.audio.source import Source
+from voxaudit.audio.source import BadAudio, Source
+from voxaudit.audio.stream import read_stream
 from voxaudit.corpora import inspection
 from voxaudit.corpora.inspection import inspect
 from voxaudit.features import egemaps
@@ -114,7 +115,7 @@ def test_joined_files_are_both_kept(source, name):
 
 def test_a_phones_amr_is_read(source):
     data = b"#!AMR\n" + b"".join(b"\x3c" + bytes([n]) * 31 for n in range(100))  # 20 ms each
-    header = read_header(source(data))
+    header = read_stream(source(data), 0)[1]
     assert (header.rate, header.frames) == (8000, 16_000)
 
 
@@ -237,7 +238,7 @@ def test_wav_and_flac_samples_are_libsndfiles_to_the_bit(source, form, subtype, 
     expected, _ = soundfile.read(file.path, 99_999, dtype="float32", always_2d=True)
     frames, header = decode(file)
     np.testing.assert_array_equal(frames, expected)
-    assert header == read_header(file)
+    assert header == read_stream(file, 0)[1]
 
 
 def test_a_zips_member_is_read_in_place(tmp_path):

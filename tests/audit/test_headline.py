@@ -8,14 +8,14 @@ from sklearn.metrics import balanced_accuracy_score, recall_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
+from voxaudit.audit.grid import predict
+from voxaudit.audit.refits import in_order
 
-from voxaudit.audit import headline
 from voxaudit.audit.classifiers import logistic, svm
 from voxaudit.audit.fitting import Training
-from voxaudit.audit.grid import predict
 from voxaudit.audit.mitigation import mitigated_procedure
-from voxaudit.audit.refits import in_order
 from voxaudit.audit.splits import mixed_folds
+from voxaudit.nusd.results import headline
 from voxaudit.stats.folds import speaker_folds
 
 SETTINGS = {

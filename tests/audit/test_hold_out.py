@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from voxaudit.audit import headline
 from voxaudit.audit.hold_out import cohort_folds, require_trainable, with_sites
 from voxaudit.audit.validation import fold_predictions
 from voxaudit.errors import InputError
+from voxaudit.nusd.results import headline
 from voxaudit.stats.adjusted import adjusted_row
 
 FOLDING = {"folds": 5, "repeats": 2, "seed": 0}

@@ -6,8 +6,9 @@ import pytest
 
 from voxaudit.audit.mitigation import mitigated_predictions
 from voxaudit.audit.mitigations.erasure import erase
-from voxaudit.audit.mitigations.names import MITIGATIONS
-from voxaudit.audit.validation import cross_validate, with_attributes
+from voxaudit.audit.names import MITIGATIONS
+from voxaudit.audit.validation import cross_validate
+from voxaudit.evaluation.evaluate import with_attributes
 from voxaudit.stats.changes import change_table
 from voxaudit.stats.gaps import gap_table
 

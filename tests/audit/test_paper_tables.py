@@ -6,15 +6,15 @@ import pytest
 from fairlearn.metrics import MetricFrame, true_negative_rate, true_positive_rate
 from scipy.stats import ttest_rel
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
+from voxaudit.audit.audited import audited_cells
 
 from voxaudit.audit import performance
-from voxaudit.audit.audited import audited_cells
 from voxaudit.audit.paper import published
 from voxaudit.audit.paper.subgroups import subgroup_table
-from voxaudit.audit.paper.tables import Skipped, performance_table
-from voxaudit.audit.predictions import select
+from voxaudit.audit.paper.tables import performance_table
 from voxaudit.corpora.attributes import attribute_table
-from voxaudit.errors import InputError
+from voxaudit.errors import InputError, Skipped
+from voxaudit.tables.columns import select
 
 KEYS = {"task": "ci", "dataset_config": "gender_balanced", "classifier": "svm"}
 PLAN = {"fitted": {"ci": ["gender_balanced"]}, "skipped": {"ci": {}}}

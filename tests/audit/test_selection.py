@@ -10,9 +10,9 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
-
-from voxaudit.audit.chance import best_by_chance, shuffled_labels, split_uars
 from voxaudit.audit.nested import inner_uars, nested_predictions, with_folds
+
+from voxaudit.audit.paper.chance import best_by_chance, shuffled_labels, split_uars
 from voxaudit.audit.splits import outer_split
 from voxaudit.audit.validation import cross_validate, splits_of
 

@@ -5,11 +5,10 @@ import pytest
 from corpus_fixtures import tone, write_audio
 from voxaudit.audit.cohorts import draw_cohorts, members, why_too_small
 from voxaudit.audit.design import Task, seeds
-from voxaudit.audit.grid import split_cohort
-from voxaudit.corpora.adresso import read_segmentation
+from voxaudit.audit.paper.grid import split_cohort
+from voxaudit.corpora.challenge import read_segmentation
 from voxaudit.corpora.chat import BadTranscript
-from voxaudit.corpora.inspection import read_corpus
-from voxaudit.corpora.split import with_split
+from voxaudit.corpora.inspection import read_corpus, with_split
 from voxaudit.demo.pitt import write_transcript
 from voxaudit.workflow.config import load_schema, resolve_config
 from workflows import ROOT

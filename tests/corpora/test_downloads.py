@@ -6,8 +6,8 @@ import pytest
 
 from corpus_fixtures import tone, write_audio
 from voxaudit.corpora.attributes import attribute_table
-from voxaudit.corpora.files import corpus_files
 from voxaudit.corpora.inspection import read_corpus
+from voxaudit.corpora.listing import corpus_files
 from voxaudit.corpora.model import Problem
 from voxaudit.corpora.problems import describe, exclusions, is_acceptable
 from voxaudit.publish.settings import public_config

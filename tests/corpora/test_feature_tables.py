@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from voxaudit.audit.grid import classifier_inputs
+from voxaudit.audit.inputs import classifier_inputs
 from voxaudit.audit.sources import read_tables
 from voxaudit.corpora.feature_tables import (
     features_of,

@@ -6,8 +6,8 @@ import pytest
 
 from voxaudit.audit import external
 from voxaudit.corpora.differences import difference_table, side
-from voxaudit.corpora.flow import ANALYSED, EXCLUDED, flow_table
 from voxaudit.corpora.overlap import SAME_AUDIO, SAME_ID, overlap
+from voxaudit.corpora.problems import ANALYSED, EXCLUDED, flow_table
 from voxaudit.errors import Skipped
 
 

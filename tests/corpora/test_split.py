@@ -1,7 +1,7 @@
 import pandas as pd
 
+from voxaudit.corpora.inspection import with_split
 from voxaudit.corpora.model import Corpus
-from voxaudit.corpora.split import with_split
 
 
 def recordings(speakers=100):

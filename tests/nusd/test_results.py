@@ -9,7 +9,7 @@ from voxaudit.evaluation.evaluate import for_each_model
 from voxaudit.nusd import ingredients
 from voxaudit.nusd.cohort import why_untrainable
 from voxaudit.nusd.ensemble import average_runs, leakage_table
-from voxaudit.nusd.performance import comparison_table, score_table
+from voxaudit.nusd.results import comparison_table, score_table
 from voxaudit.nusd.table2 import published_table, table2
 from voxaudit.report.figures import nusd_beta, nusd_tradeoff
 from voxaudit.report.tables import nusd as nusd_tables

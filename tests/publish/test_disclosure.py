@@ -1,8 +1,8 @@
 import pytest
+from voxaudit.publish.results import aggregates
 
 from voxaudit.errors import InputError
-from voxaudit.publish.disclosure import private_names, require_anonymous
-from voxaudit.publish.results import aggregates
+from voxaudit.publish.archive import private_names, require_anonymous
 
 CORPUS = {
     "recordings": {"recording": ["001-0", "303", "10000"], "speaker": ["pat_17", "7", "control"]},

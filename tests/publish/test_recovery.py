@@ -6,11 +6,12 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from voxaudit.code_digest import LIBRARY
+from voxaudit.catalogue import Table
 
 from corpus_fixtures import small_audit, write_voice
 from marked_corpus import members_holding, read_members
-from voxaudit.catalogue import ENTRIES, Table
+from voxaudit.report.catalogue import ENTRIES
+from voxaudit.workflow.sources import LIBRARY
 from workflows import run_snakemake
 
 # The only man among the patients. He gave five recordings, at a clinic that saw nobody else.

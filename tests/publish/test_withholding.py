@@ -5,14 +5,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from voxaudit.audit.ingredients import table1, with_matched
 
 from voxaudit.audit import checks
 from voxaudit.audit.cohorts import draw_cohorts
-from voxaudit.audit.ingredients import table1, with_matched
 from voxaudit.corpora.attributes import attribute_table
 from voxaudit.corpora.confounds import confound_values, demographics, named_column, site_values
-from voxaudit.evaluation import headline
 from voxaudit.evaluation.evaluate import evaluate
+from voxaudit.nusd.results import headline
 from voxaudit.publish.audit_rules import audit_rules, coarse_densities
 from voxaudit.publish.curves import wide_bins
 from voxaudit.publish.people import people_of, share_people
@@ -20,7 +20,7 @@ from voxaudit.publish.withholding import nusd_rules, shared_rules, without_group
 from voxaudit.report.answers import Answer, for_whom
 from voxaudit.report.answers.elsewhere import with_other_sites
 from voxaudit.report.results import Results
-from voxaudit.shortcuts.confounds import crosstab
+from voxaudit.shortcuts.conditions import crosstab
 from voxaudit.stats.adjusted import adjusted_table
 from voxaudit.stats.clinical import reliability_table
 from voxaudit.tables import write_table

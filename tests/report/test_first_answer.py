@@ -11,7 +11,7 @@ from voxaudit.report.answers.cautions import cautions
 from voxaudit.report.answers.elsewhere import with_other_sites
 from voxaudit.report.answers.verdict import beyond_confounds
 from voxaudit.report.results import Results
-from voxaudit.shortcuts.confounds import confound_table, crosstab
+from voxaudit.shortcuts.conditions import confound_table, crosstab
 from voxaudit.shortcuts.models import shortcut_table
 from voxaudit.stats.adjusted import adjusted_table
 from voxaudit.stats.performance import performance_table

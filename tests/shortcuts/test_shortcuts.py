@@ -5,8 +5,8 @@ import pytest
 from corpus_fixtures import RATE, tone, write_audio
 from voxaudit.audio.source import Source
 from voxaudit.audit.validation import cross_validate, splits_of
-from voxaudit.corpora.flow import ACROSS_SPEAKERS, DUPLICATES, flow_table
-from voxaudit.shortcuts.confounds import confound_columns, confound_table, crosstab
+from voxaudit.corpora.problems import ACROSS_SPEAKERS, DUPLICATES, flow_table
+from voxaudit.shortcuts.conditions import confound_columns, confound_table, crosstab
 from voxaudit.shortcuts.measures import side_measures
 from voxaudit.shortcuts.models import probes, shortcut_table
 

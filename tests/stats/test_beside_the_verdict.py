@@ -9,9 +9,8 @@ from sklearn.metrics import roc_auc_score
 from statsmodels.stats.meta_analysis import combine_effects
 
 import verdict_cases
-from voxaudit.stats.added import added_table
+from voxaudit.stats.added import added_table, site_table
 from voxaudit.stats.overlap import p_follows
-from voxaudit.stats.sites import site_table
 from voxaudit.stats.unnamed import trial_table
 
 

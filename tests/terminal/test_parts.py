@@ -8,13 +8,14 @@ from types import SimpleNamespace
 
 import pytest
 
+from voxaudit.progress import log
 from voxaudit.terminal.dry_run import record_causes
 from voxaudit.terminal.failures import Failure, failure_lines, workflow_error
 from voxaudit.terminal.forecast import Forecast, time_left
 from voxaudit.terminal.project import Project
 from voxaudit.terminal.steps import Step, make_step
 from voxaudit.terminal.watcher import Watcher
-from voxaudit.workflow.job import job, log
+from voxaudit.workflow.job import job
 from voxaudit.workflow.job_log import JobLog
 
 HOUR = {"recordings": 100, "hours": 1}

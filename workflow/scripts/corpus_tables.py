@@ -1,7 +1,6 @@
 from dataclasses import replace
 
-from voxaudit.corpora.flow import flow_table
-from voxaudit.corpora.problems import read_problems
+from voxaudit.corpora.problems import flow_table, read_problems
 from voxaudit.corpora.recordings import read_left_out, read_tested
 from voxaudit.evaluation.covariates import corpus_tables, read_covariates, suspects
 from voxaudit.shortcuts.conditions import condition_table

@@ -4,8 +4,7 @@ from voxaudit.progress import log
 from voxaudit.workflow.job import job, memo
 
 with job(snakemake), memo(snakemake, ignoring=("model",)):
-    from voxaudit.audio.pieces import whole_or_pieces
-    from voxaudit.audio.store import AudioStore
+    from voxaudit.audio.store import AudioStore, whole_or_pieces
     from voxaudit.features.fetch import model_folder
     from voxaudit.features.loading import load_pretrained
     from voxaudit.features.shards import write_shard

@@ -1,6 +1,6 @@
 import pandas as pd
 
-from voxaudit.audit.comparison import feature_profile, usual_layer
+from voxaudit.audit.checks import feature_profile, usual_layer
 from voxaudit.audit.leakage import leakage_table
 from voxaudit.corpora.attributes import attribute_table
 from voxaudit.corpora.recordings import read_recordings

@@ -1,4 +1,4 @@
-from voxaudit.audit.external import their_cohort
+from voxaudit.audit.elsewhere import their_cohort
 from voxaudit.audit.supplied import external_rows, supplied_models
 from voxaudit.audit.validation import final_procedure
 from voxaudit.corpora.recordings import labelled, read_tested

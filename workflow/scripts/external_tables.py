@@ -1,4 +1,4 @@
-from voxaudit.audit.external import by_corpus, external_table
+from voxaudit.audit.elsewhere import by_corpus, external_table
 from voxaudit.tables.results import attempt, results_in
 from voxaudit.workflow.job import job
 

@@ -1,8 +1,7 @@
 from voxaudit.workflow.job import job, memo
 
 with job(snakemake), memo(snakemake):
-    from voxaudit.audio.pieces import whole_or_pieces
-    from voxaudit.audio.store import AudioStore
+    from voxaudit.audio.store import AudioStore, whole_or_pieces
     from voxaudit.features.loading import load_baseline
     from voxaudit.features.shards import write_shard
 

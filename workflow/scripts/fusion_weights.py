@@ -1,4 +1,4 @@
-from voxaudit.audit.comparison import fusion_weights
+from voxaudit.audit.checks import fusion_weights
 from voxaudit.features.stored import Features
 from voxaudit.tables.results import read_result, results_in
 from voxaudit.workflow.job import job

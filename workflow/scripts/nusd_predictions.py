@@ -1,7 +1,14 @@
 from voxaudit.corpora.attributes import attribute_table
 from voxaudit.corpora.recordings import read_recordings
-from voxaudit.nusd.performance import comparison_table, score_table
-from voxaudit.nusd.results import ensembles, headline, headline_recordings, predictions, unbiased
+from voxaudit.nusd.results import (
+    comparison_table,
+    ensembles,
+    headline,
+    headline_recordings,
+    predictions,
+    score_table,
+    unbiased,
+)
 from voxaudit.tables import write_table
 from voxaudit.tables.results import results_in
 from voxaudit.workflow.job import job

@@ -1,4 +1,4 @@
-from voxaudit.audit.perturbed import perturbation_tables
+from voxaudit.audit.elsewhere import perturbation_tables
 from voxaudit.corpora.attributes import attribute_table
 from voxaudit.corpora.recordings import read_recordings
 from voxaudit.tables.results import read_result, results_in

@@ -1,5 +1,5 @@
 from voxaudit.audit import supplied
-from voxaudit.audit.perturbed import perturbed_rows
+from voxaudit.audit.elsewhere import perturbed_rows
 from voxaudit.audit.validation import Validation
 from voxaudit.features.stored import Features
 from voxaudit.tables.results import read_result, results_in

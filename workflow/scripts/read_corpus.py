@@ -1,9 +1,8 @@
 from dataclasses import asdict
 
 from voxaudit.corpora.formats import label_of
-from voxaudit.corpora.inspection import read_corpus
+from voxaudit.corpora.inspection import read_corpus, with_split
 from voxaudit.corpora.problems import describe, is_acceptable, summarise, write_problems
-from voxaudit.corpora.split import with_split
 from voxaudit.progress import log
 from voxaudit.tables import write_json
 from voxaudit.workflow.job import job

@@ -5,8 +5,14 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 import soxr
 
-from voxaudit.audio.intervals import Interval, sample_ranges
-from voxaudit.audio.source import CLIPPED_SHARE, SAMPLE_RATE, BadAudio, Source
+from voxaudit.audio.source import (
+    CLIPPED_SHARE,
+    SAMPLE_RATE,
+    BadAudio,
+    Interval,
+    Source,
+    sample_ranges,
+)
 from voxaudit.audio.stream import MAX_HOURS as MAX_HOURS
 from voxaudit.audio.stream import MAX_SAMPLES as MAX_SAMPLES
 from voxaudit.audio.stream import Header, read_stream
@@ -21,10 +27,6 @@ CANCELLING = 2 / 3
 STEPS = 32_768  # of 16-bit audio, from zero to full scale
 DIGITAL_SILENCE_SECONDS = 0.02
 BLOCK = 1 << 18
-
-
-def read_header(source: Source) -> Header:
-    return read_stream(source, 0)[1]
 
 
 def decode(source: Source) -> tuple[np.ndarray, Header]:
@@ -117,11 +119,6 @@ def cut(samples: np.ndarray, rate: int, intervals: list[Interval] | None) -> np.
         return samples
     ranges = sample_ranges(intervals, rate, len(samples))
     return np.concatenate([samples[:0], *(samples[start:stop] for start, stop in ranges)])
-
-
-def to_mono(frames: np.ndarray) -> np.ndarray:
-    """The channels' mean, or the loudest channel where they would cancel."""
-    return _one_channel(frames, sole_channel([frames]))
 
 
 def _one_channel(frames: np.ndarray, channel: int | None) -> np.ndarray:

@@ -12,8 +12,7 @@ import numpy as np
 import soxr
 
 from voxaudit.audio import decode
-from voxaudit.audio.intervals import sample_ranges
-from voxaudit.audio.source import SAMPLE_RATE, BadAudio, Source
+from voxaudit.audio.source import SAMPLE_RATE, BadAudio, Source, sample_ranges
 from voxaudit.audio.stream import Header, read_blocks, read_stream
 from voxaudit.audio.voicing import has_voice
 

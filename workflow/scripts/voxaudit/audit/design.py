@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 
 from voxaudit.audit.names import CLASSIFIERS, MITIGATIONS
 from voxaudit.corpora.formats import label_of
-from voxaudit.errors import InputError
+from voxaudit.errors import InputError, require_known
 from voxaudit.features.names import BASELINES, FUSION, describe
-from voxaudit.naming import require_known
 
 CROSS_CONDITION_TASK, CROSS_CONDITION_COHORT = "depression_all", "gender_balanced"
 OFFICIAL = "official"

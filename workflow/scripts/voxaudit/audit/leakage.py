@@ -5,11 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from voxaudit.audio.pieces import piece_place
-from voxaudit.audit import fusion
+from voxaudit.audio.store import piece_place
 from voxaudit.audit.design import CELL
-from voxaudit.audit.inputs import training_data
-from voxaudit.corpora.traits import traits
+from voxaudit.audit.inputs import fit_fusion, training_data
+from voxaudit.corpora.attributes import traits
 from voxaudit.features.names import FUSION
 from voxaudit.features.shards import join_shards
 from voxaudit.features.stored import Key, stack_layers, stacked_layers
@@ -49,7 +48,7 @@ def piece_features(
     if not feature.endswith(FUSION):
         return join_shards(own, layer)
     layers = stacked_layers(stored[feature, layer])
-    fuse = fusion.fit_fusion(training_data(stored[feature, layer], cohort, "speaker"), len(layers))
+    fuse = fit_fusion(training_data(stored[feature, layer], cohort, "speaker"), len(layers))
     pieces = stack_layers({name: join_shards(own, name) for name in layers})
     return pieces if pieces.empty else pd.DataFrame(fuse(pieces.to_numpy()), pieces.index)
 

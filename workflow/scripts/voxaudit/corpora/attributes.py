@@ -1,13 +1,13 @@
-"""The attributes by which subgroups are compared."""
+"""The attributes by which subgroups are compared, and those that a speaker shares with others."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from voxaudit.corpora.roles import site_column
-from voxaudit.errors import InputError
-from voxaudit.naming import nearest
+from voxaudit.corpora.recordings import labels
+from voxaudit.corpora.roles import PLACES, site_column
+from voxaudit.errors import InputError, nearest
 from voxaudit.stats.groups import INTERSECTION
 from voxaudit.tables.groups import as_groups
 from voxaudit.tables.users import column_name
@@ -82,3 +82,19 @@ def _intersect(parts: list[pd.Series]) -> pd.Series:
         joined = groups.astype("str") + ", " + other.astype("str")
         groups = joined.astype(pd.CategoricalDtype(list(dict.fromkeys(order))))
     return groups
+
+
+def traits(recordings: pd.DataFrame, label: str | None) -> pd.DataFrame:
+    """By recording: `gender`, `truth`, and `site_NAME` for any site, device or batch.
+
+    A device that most speakers have to themselves is left out: to hear it is to name its owner.
+    """
+    table, speakers = recordings[["gender"]], recordings["speaker"]
+    if label is not None:
+        table = table.assign(truth=labels(recordings, label))
+    for name in filter(PLACES.fullmatch, recordings):
+        places = as_groups(recordings[name].astype("str"))
+        sharing = speakers.groupby(places, observed=True).nunique()
+        if 2 * (sharing == 1).sum() <= sharing.sum():
+            table = table.assign(**{f"site_{name}": places})
+    return table

@@ -1,4 +1,4 @@
-"""What the ADReSS and ADReSSo downloads have in common: their files, sheets and labels."""
+"""The ADReSS and ADReSSo challenges as distributed: their files, sheets and labels."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from voxaudit.corpora.chat import BadTranscript, Transcript
+from voxaudit.corpora.chat import PARTICIPANT, BadTranscript, Transcript, read_transcript
 from voxaudit.corpora.files import files_under
 from voxaudit.corpora.model import Corpus, Problem, Severity
 from voxaudit.errors import InputError
@@ -29,6 +29,10 @@ ID_COLUMNS = ("id", "adressfname")
 DERIVED = "this corpus is drawn from Pitt under new IDs, so it is no independent test of Pitt"
 
 Facts = dict[str, Any]
+ADRESS_STEM = r"S\d{3}"
+ADRESS_SIZES = {"train": 108, "test": 48}
+ADRESSO_STEM = r"(adrso|adrsdt)\d+"
+ADRESSO_SIZES = {"train": 166, "test": 71}
 
 
 def find_files(folder: Path, stem: str, suffix: str) -> dict[str, Path]:
@@ -128,3 +132,51 @@ def _parse_class(text: str) -> int | None:
     if text.lower() in MISSING:
         return None
     return CLASSES[text.lower()] if text.lower() in CLASSES else parse_label(text)
+
+
+def read_adress(settings: Mapping[str, Any]) -> Corpus:
+    """The 2020 challenge: enhanced audio, CHAT transcripts and sheets."""
+    folder = Path(settings["corpus"]["path"])
+    audio, transcripts = (find_files(folder, ADRESS_STEM, suffix) for suffix in (".wav", ".cha"))
+    sheets = [path for path in files_under(folder, [".txt"]) if "meta_data" in path.name]
+    return read_challenge(settings, audio, transcripts, read_transcript, sheets, ADRESS_SIZES)
+
+
+def read_adresso(settings: Mapping[str, Any]) -> Corpus:
+    """The 2021 challenge's diagnosis task: audio, segmentations and sheets."""
+    folder = Path(settings["corpus"]["path"])
+    audio, timings = (find_files(folder, ADRESSO_STEM, suffix) for suffix in (".wav", ".csv"))
+    sheets = [path for path in files_under(folder, [".csv"]) if "mmse-scores" in path.name]
+    return read_challenge(settings, audio, timings, read_segmentation, sheets, ADRESSO_SIZES)
+
+
+def read_segmentation(path: Path) -> Transcript:
+    """Who speaks when. The file's times are in milliseconds."""
+    try:
+        table = read_user_table(path, ["speaker", "begin", "end"])
+        begins, ends = (parse_column(table, name, _parse_time, path) for name in ("begin", "end"))
+        speakers = parse_column(table, "speaker", _parse_speaker, path)
+    except InputError as error:
+        raise BadTranscript(str(error).removeprefix(str(path)).strip(":,. ")) from error
+    timing = Transcript()
+    for speaker, begin, end in zip(speakers, begins, ends, strict=True):
+        if end > begin:
+            turns = timing.participant if speaker == PARTICIPANT else timing.others
+            turns.append((begin / 1000, end / 1000))
+        elif end < begin:
+            timing.reversed_bullets += 1
+        elif end != begin and speaker != PARTICIPANT:  # a time is missing
+            timing.untimed_interruptions += 1
+    return timing
+
+
+def _parse_time(text: str) -> float:
+    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
+        raise ValueError(f"{text!r} may have a thousands separator; write plain milliseconds")
+    return parse_number(text)
+
+
+def _parse_speaker(text: str) -> str:
+    if not re.fullmatch(r"([A-Za-z]{3})?", text):
+        raise ValueError(f"{text!r} is no speaker's code, such as PAR or INV")
+    return text.upper()

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from pylangacq import CHAT
 
-from voxaudit.audio.intervals import Interval, merge, subtract
-from voxaudit.audio.source import Source
+from voxaudit.audio.source import Interval, Source, merge, subtract
 
 PARTICIPANT = "PAR"
 BULLET = re.compile(r"\x15(\d+)_(\d+)\x15")

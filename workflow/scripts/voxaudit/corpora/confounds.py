@@ -9,8 +9,7 @@ import pandas as pd
 
 from voxaudit.corpora import roles
 from voxaudit.corpora.attributes import age_groups
-from voxaudit.errors import InputError
-from voxaudit.naming import nearest
+from voxaudit.errors import InputError, nearest
 from voxaudit.stats.adjusted import ALL, RECORDING
 from voxaudit.stats.groups import MAX_GROUPS
 from voxaudit.stats.verdicts import MIN_TO_TEST

@@ -7,7 +7,7 @@ import math
 from itertools import groupby
 from typing import NamedTuple
 
-from voxaudit.audio.intervals import Interval, merge, subtract
+from voxaudit.audio.source import Interval, merge, subtract
 from voxaudit.corpora.model import Severity
 
 # Seconds to add to a transcript's times.

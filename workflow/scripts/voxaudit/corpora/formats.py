@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from voxaudit.errors import InputError
-from voxaudit.naming import require_known
+from voxaudit.errors import InputError, require_known
 
 
 class Format(NamedTuple):

@@ -1,20 +1,20 @@
-"""Reading a corpus of any format and looking at its audio, to find every problem at once."""
+"""Reading a corpus of any format, looking at its audio for problems, and drawing its split."""
 
 import hashlib
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import cycle
 from typing import Any
 
 import pandas as pd
 
 from voxaudit.audio import decode
 from voxaudit.audio.decode import DECODE_UP_TO_SECONDS
-from voxaudit.audio.intervals import sample_ranges
-from voxaudit.audio.source import BadAudio, Source
+from voxaudit.audio.source import BadAudio, Source, sample_ranges
 from voxaudit.audio.stream import read_stream
-from voxaudit.corpora import adress, adresso, daic_woz, manifest, pitt
+from voxaudit.corpora import challenge, daic_woz, manifest, pitt
 from voxaudit.corpora.feature_tables import row_problems
 from voxaudit.corpora.model import Corpus, Problem
 from voxaudit.digests import content_digest, member_digest
@@ -27,9 +27,12 @@ READERS = {
     "manifest": manifest.read,
     "pitt": pitt.read,
     "daic-woz": daic_woz.read,
-    "adress": adress.read,
-    "adresso": adresso.read,
+    "adress": challenge.read_adress,
+    "adresso": challenge.read_adresso,
 }
+# Dealt in this order, so that a class of two speakers reaches train and dev.
+THREE_WAYS = ("train", "dev", "train", "test", "train")
+TWO_WAYS = ("train", "dev", "train", "train")
 
 
 @dataclass
@@ -126,3 +129,38 @@ def _content_digest(source: Source) -> str:
         with zipfile.ZipFile(source.path) as archive:
             return member_digest(archive.getinfo(source.member))
     return content_digest(source.path)
+
+
+def with_split(corpus: Corpus, label: str) -> Corpus:
+    """The corpus with a `split` column that has dev speakers, on whom training picks its epoch."""
+    recordings = corpus.recordings
+    if recordings.empty or "dev" in set(recordings.get("split", ())):
+        return corpus
+    if "split" in recordings:
+        train = recordings["split"] == "train"
+        split = recordings["split"].mask(train, deal_speakers(recordings[train], label, TWO_WAYS))
+        cause = "the split has no dev set: a quarter of the training speakers become one"
+        problem = Problem("warning", "", "", cause)
+    else:
+        split = deal_speakers(recordings, label, THREE_WAYS)
+        cause = "no split is given: speakers are dealt 60/20/20 to train, dev and test"
+        problem = Problem("note", "", "", cause)
+    return replace(
+        corpus, recordings=recordings.assign(split=split), problems=[*corpus.problems, problem]
+    )
+
+
+def deal_speakers(recordings: pd.DataFrame, label: str, hands: Sequence[str]) -> pd.Series:
+    """Each recording's split: speaker-disjoint, stratified by label and, within it, by gender.
+
+    Speakers are shuffled by a hash of their ID, so the order of the rows makes no difference.
+    """
+    speakers = pd.DataFrame(
+        {"label": recordings[label], "gender": recordings["gender"].astype(str).fillna("")}
+    )
+    speakers = speakers.groupby(recordings["speaker"]).max()
+    speakers["hash"] = [hashlib.sha256(name.encode()).hexdigest() for name in speakers.index]
+    split: dict[str, str] = {}
+    for _, members in speakers.sort_values(["gender", "hash"]).groupby("label"):
+        split.update(zip(members.index, cycle(hands)))
+    return recordings["speaker"].map(split)

@@ -20,7 +20,7 @@ from voxaudit.corpora.files import (
 from voxaudit.corpora.model import Problem
 from voxaudit.corpora.values import held, matches
 from voxaudit.errors import InputError
-from voxaudit.tables.headers import speaker_column
+from voxaudit.tables.identity import speaker_column
 from voxaudit.tables.people import gist, some
 from voxaudit.tables.redcap import flattened
 from voxaudit.tables.thousands import ungrouped
@@ -79,7 +79,7 @@ def list_recordings(corpus: Mapping[str, Any]) -> Listing:
             f"{place}: no column gives the audio files' names (found: {', '.join(table)}); "
             "name it in the config, as in `columns: {recording: Sample_ID}`."
         )
-    # A released config can name `sex` as a subgroup.
+    # A config can name `sex` as a subgroup.
     renamed = set(theirs.values()) - {*theirs, column_name(corpus["label"]), "sex"}
     table = table[kept].drop(columns=[*renamed, "path"], errors="ignore")
     table["recording"] = [name or f"row {row}" for row, name in given.items()]

@@ -16,7 +16,7 @@ from voxaudit.corpora.roles import PLACES
 from voxaudit.corpora.values import MAX_LISTED, distinct
 from voxaudit.errors import InputError
 from voxaudit.tables import users
-from voxaudit.tables.headers import AGE, FEWEST_SPEAKERS, GENDER, speaker_column
+from voxaudit.tables.identity import AGE, FEWEST_SPEAKERS, GENDER, speaker_column
 from voxaudit.tables.missing import is_missing_code
 from voxaudit.tables.redcap import flattened
 

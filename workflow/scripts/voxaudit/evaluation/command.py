@@ -13,8 +13,7 @@ from voxaudit.evaluation.output import writing_into
 from voxaudit.evaluation.parsing import attributes, outcomes
 from voxaudit.evaluation.sources import Source, coding_of, read_source
 from voxaudit.report.answers.gaps import summarise
-from voxaudit.report.figures.calibration import draw_calibration
-from voxaudit.report.figures.gaps import draw_gaps
+from voxaudit.report.figures.gaps import draw_calibration, draw_gaps
 from voxaudit.report.style import save_figure
 from voxaudit.stats.calibration import scale_remarks
 from voxaudit.stats.errors import UnusableTable

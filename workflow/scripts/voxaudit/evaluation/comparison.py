@@ -8,8 +8,8 @@ from voxaudit.corpora.confounds import confound_values
 from voxaudit.errors import InputError
 from voxaudit.evaluation import parsing
 from voxaudit.evaluation.sources import Source
-from voxaudit.report.answers.gaps import METRIC_NAMES
 from voxaudit.report.cells import change, p_value
+from voxaudit.report.names import METRIC_NAMES
 from voxaudit.stats.comparison import ADJUSTED_AUC, with_adjusted_auc
 from voxaudit.stats.errors import UnusableTable
 from voxaudit.stats.intervals import ALPHA

@@ -10,8 +10,13 @@ from voxaudit.corpora import confounds
 from voxaudit.corpora.attributes import DEFAULT_ATTRIBUTES, attribute_table
 from voxaudit.corpora.recordings import labelled, read_recordings, read_tested
 from voxaudit.errors import Skipped
-from voxaudit.shortcuts.conditions import channel_columns, quality_table
-from voxaudit.shortcuts.confounds import confound_columns, confound_table, crosstab
+from voxaudit.shortcuts.conditions import (
+    channel_columns,
+    confound_columns,
+    confound_table,
+    crosstab,
+    quality_table,
+)
 from voxaudit.stats.adjusted import RECORDING
 from voxaudit.stats.groups import INTERSECTION
 from voxaudit.tables.results import Result, read_result

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from voxaudit.corpora import flow
+from voxaudit.corpora.problems import ANALYSED
 from voxaudit.errors import InputError
 from voxaudit.evaluation import command, output, parsing, sources
 from voxaudit.evaluation.covariates import corpus_tables
@@ -69,7 +69,7 @@ def evaluate_predictions(
     found = command.evaluate_by(grouped, rows, by, chosen.primary, known.severities)
     groups, once = parsing.attributes(grouped, by).rename(columns=column_name), known.labelled
     suspects = pd.concat([known.confounds, groups], axis=1).loc[once.index]
-    counts = {"found": len(once), flow.ANALYSED: len(once), "speakers": rows["speaker"].nunique()}
+    counts = {"found": len(once), ANALYSED: len(once), "speakers": rows["speaker"].nunique()}
     headline = headline_rows(rows)
     made = {
         **found,

@@ -15,8 +15,7 @@ from voxaudit.evaluation.outcomes import PREDICTED, SCORE, TRUTH, as_meant, with
 from voxaudit.stats.groups import attribute_columns
 from voxaudit.tables import read_table
 from voxaudit.tables.groups import as_groups
-from voxaudit.tables.headers import speaker_column
-from voxaudit.tables.identity import find_clashes
+from voxaudit.tables.identity import find_clashes, speaker_column
 from voxaudit.tables.missing import without_codes
 from voxaudit.tables.people import Doubt
 from voxaudit.tables.redcap import flattened

@@ -8,9 +8,8 @@ from voxaudit.corpora.confounds import Others
 from voxaudit.errors import Skipped
 from voxaudit.evaluation.covariates import NO_AUDIO, Covariates
 from voxaudit.shortcuts.conditions import DELIVERY
-from voxaudit.stats.added import added_table
+from voxaudit.stats.added import added_table, site_table
 from voxaudit.stats.adjusted import adjusted_row, adjusted_table, overlap_table
-from voxaudit.stats.sites import site_table
 from voxaudit.stats.unnamed import decided, trial_table
 from voxaudit.stats.verdicts import UNDECIDED
 from voxaudit.tables.results import Result, attempt

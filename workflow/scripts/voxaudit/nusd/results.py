@@ -1,16 +1,16 @@
 """From the NUSD study's corpus and runs to its cohort, its predictions and its tables."""
 
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from voxaudit.corpora.attributes import LACKED, ONE_GROUP, attribute_table
+from voxaudit.corpora.attributes import LACKED, ONE_GROUP, attribute_table, traits
 from voxaudit.corpora.confounds import check_named
 from voxaudit.corpora.model import Problem
 from voxaudit.corpora.problems import problem_table
-from voxaudit.corpora.traits import traits
 from voxaudit.errors import InputError
 from voxaudit.nusd.cohort import cohort_table, why_untrainable
 from voxaudit.nusd.ensemble import (
@@ -22,6 +22,9 @@ from voxaudit.nusd.ensemble import (
     scorable,
 )
 from voxaudit.progress import progress
+from voxaudit.stats.f1 import compare_f1, f1_table
+from voxaudit.stats.performance import Comparison, performance_table
+from voxaudit.stats.permutation import holm
 from voxaudit.stats.rates import uar
 from voxaudit.stats.risk import log_odds, risk_columns
 from voxaudit.tables import read_json, read_table
@@ -30,6 +33,7 @@ from voxaudit.tables.results import stack
 
 Table: TypeAlias = pd.DataFrame
 SETTING = ["model", "setting"]
+EVALUATION = ["set", "epoch", "headline"]
 
 
 def cohort_problems(listed: Table, settings: Mapping[str, Any], segment_seconds: float) -> Table:
@@ -130,3 +134,41 @@ def privacy(embeddings: Table, listed: Table, reported: Sequence[str], label: st
 def _marked(table: Table, reported: Sequence[str]) -> Table:
     table.insert(2, "reported", table["setting"].isin(reported))
     return table
+
+
+def score_table(predictions: pd.DataFrame, reported: Sequence[str]) -> pd.DataFrame:
+    """F1, rates and AUC with intervals, for each setting, set and epoch of the `ensembles`."""
+    keys, parts = ["model", "setting", *EVALUATION], []
+    for values, rows in _evaluated(predictions).groupby(keys, sort=False):
+        speakers = by_speaker(rows)
+        table = pd.concat([f1_table(speakers), performance_table(speakers)], ignore_index=True)
+        table["above_chance"] = table["above_chance"].where(table["p"].notna())
+        counts = {"speakers": rows["speaker"].nunique(), "positive": speakers["truth"].sum()}
+        labels = {**dict(zip(keys, values, strict=True)), "reported": values[1] in reported}
+        parts.append(_prefixed(table.drop(columns="n"), {**labels, **counts}))
+    return pd.concat(parts, ignore_index=True)
+
+
+def comparison_table(predictions: pd.DataFrame, reported: Sequence[str]) -> pd.DataFrame:
+    """Each pair of a model's reported settings in F1-AVG: the later one (A) less the earlier (B).
+
+    Holm's correction runs over the pairs of all models, for each set and epoch.
+    """
+    keys, rows = ["model", *EVALUATION], []
+    for values, group in _evaluated(predictions).groupby(keys, sort=False):
+        frames = {name: by_speaker(part) for name, part in group.groupby("setting")}
+        for b, a in combinations([name for name in reported if name in frames], 2):
+            comparison = compare_f1(frames[a], frames[b]).set_index("metric").loc["f1_macro"]
+            rows.append((*values, a, b, *comparison))
+    table = pd.DataFrame(rows, columns=[*keys, "setting_a", "setting_b", *Comparison._fields])
+    table["p_holm"] = table.groupby(EVALUATION)["p"].transform(lambda p: holm(p.to_numpy(float)))
+    return table.astype({"n": int})
+
+
+def _evaluated(predictions: pd.DataFrame) -> pd.DataFrame:
+    rows = scorable(predictions)
+    return rows.assign(headline=is_unbiased(rows))
+
+
+def _prefixed(table: pd.DataFrame, labels: dict) -> pd.DataFrame:
+    return table.assign(**labels)[[*labels, *table.columns]]

@@ -7,8 +7,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from voxaudit.errors import InputError
-from voxaudit.naming import require_known
+from voxaudit.errors import InputError, require_known
 from voxaudit.nusd.catalogue import MODELS, OBJECTIVE_NAMES
 
 Study = Mapping[str, Any]
@@ -53,10 +52,6 @@ def kept_setting(study: Study) -> dict[str, str] | None:
 
 def setting_name(beta: float) -> str:
     return f"{beta:.12g}"
-
-
-def ensemble_key(model: str, setting: str, epoch: str) -> str:
-    return f"{model}/{setting}/{epoch}"
 
 
 def settings(study: Study, model: str) -> list[str]:

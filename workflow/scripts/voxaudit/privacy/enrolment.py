@@ -4,10 +4,13 @@ A speaker is told only from those of their stratum, who share their gender, labe
 Otherwise features that carry one of these, and nothing of the person, would pass for identity.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from sklearn.covariance import oas
+from sklearn.preprocessing import StandardScaler
 
 from voxaudit.errors import Skipped
 
@@ -94,3 +97,25 @@ def _sample(strata: np.ndarray, most: int | None, keep_lone: bool) -> np.ndarray
     turn = turn.mask(turn.groupby(drawn).cumcount() == 1, turn.groupby(drawn).transform("first"))
     drawn = drawn.iloc[np.argsort(turn.to_numpy(), kind="stable")[:most]]
     return np.sort(drawn.index[drawn.duplicated(keep=False)])
+
+
+def speaker_means(vectors: np.ndarray, speakers: np.ndarray) -> np.ndarray:
+    """A row for each speaker, in their sorted order."""
+    return pd.DataFrame(vectors).groupby(speakers).mean().to_numpy()
+
+
+def fit_whitening(vectors: np.ndarray, speakers: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """A map under which a speaker's pieces vary equally in every direction.
+
+    It undoes any rescaling or rotation of the embeddings, which hides nobody. The covariance
+    within speakers is shrunk (OAS), since there are often fewer pieces than dimensions.
+    """
+    scaler = StandardScaler().fit(vectors)
+    scaled = scaler.transform(vectors)
+    _, codes = np.unique(speakers, return_inverse=True)
+    residuals = scaled - speaker_means(scaled, codes)[codes]
+    if np.abs(residuals).max() < 1e-9:  # one piece a speaker, or a collapsed embedding
+        return scaler.transform
+    variances, axes = np.linalg.eigh(oas(residuals, assume_centered=True)[0])
+    matrix = axes / np.sqrt(np.maximum(variances, 1e-12 * variances[-1]))
+    return lambda new: scaler.transform(new) @ matrix

@@ -12,9 +12,8 @@ import pandas as pd
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.svm import SVC
 
-from voxaudit.privacy.enrolment import Enrolment, split_pieces
+from voxaudit.privacy.enrolment import Enrolment, fit_whitening, speaker_means, split_pieces
 from voxaudit.privacy.outcome import DEPENDENCE, Outcome
-from voxaudit.privacy.whitening import fit_whitening, speaker_means
 
 FEWEST_SPEAKERS = 4
 # An SVC fits every pair of speakers, so of a larger cohort a sample this large is attacked.

@@ -6,14 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import stats
 
-from voxaudit.errors import Skipped
-
 TAIL = 0.025
 # Speakers are not independent: two who sound alike are mistaken for each other, and in
 # cross-validation each trains the model that tests the other. That up to doubles the variance of
 # their mean, so attacks stretch the scores' spread by this much.
 DEPENDENCE = np.sqrt(2)
-TooLittleData = Skipped  # its released name
 
 
 @dataclass(frozen=True)

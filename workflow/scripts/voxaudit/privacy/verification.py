@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics.pairwise import cosine_similarity
 
-from voxaudit.privacy.enrolment import Enrolment, split_pieces
+from voxaudit.privacy.enrolment import Enrolment, fit_whitening, speaker_means, split_pieces
 from voxaudit.privacy.outcome import Outcome
-from voxaudit.privacy.whitening import fit_whitening, speaker_means
 
 FEWEST_SPEAKERS = 8
 # Trials pair speakers within a fold only, so their number grows linearly with the cohort.

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from voxaudit.corpora.files import PATH_KEYS
-from voxaudit.tables.headers import can_name_people
+from voxaudit.tables.identity import can_name_people
 from voxaudit.tables.users import column_name
 from voxaudit.workflow.config import DEMO_FOLDER, STUDIES, corpora
 

@@ -5,24 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from voxaudit.report.figures import adjusted as adjusted_figure
-from voxaudit.report.figures import (
-    calibration,
-    clinical,
-    composition,
-    densities,
-    encoders,
-    fusion_weights,
-    gaps,
-    heatmaps,
-    layers,
-    mitigation,
-    nusd_beta,
-    nusd_curves,
-    nusd_gdv,
-    nusd_tradeoff,
-)
-from voxaudit.report.figures import external as external_figure
+from voxaudit.report.figures import densities, gaps, paper
+from voxaudit.report.figures import headline as headline_figures
+from voxaudit.report.figures import nusd as nusd_figures
+from voxaudit.report.figures import options as option_figures
 from voxaudit.report.output import write_layout
 from voxaudit.report.style import write_drawing
 from voxaudit.report.tables import (
@@ -118,7 +104,7 @@ ENTRIES: tuple[Table | Figure, ...] = (
     Table("flow", ANY, COHORT, corpus.flow_display),
 
     Table("adjusted", ANY, WORKS, headline.adjusted_display),
-    Figure("adjusted", ANY, WORKS, adjusted_figure.draw, ("adjusted", "overlap"), LABEL,
+    Figure("adjusted", ANY, WORKS, headline_figures.draw_adjusted, ("adjusted", "overlap"), LABEL,
            quiet=True, caption=(
         "Left: AUC before and after adjusting, with the 95% interval after. Right: speakers by how "
         "likely the confounds alone make the condition. Where the two classes overlap, they are "
@@ -138,7 +124,8 @@ ENTRIES: tuple[Table | Figure, ...] = (
 
     Table("hold_out", AUDIT, ELSEWHERE, external.site_display),
     Table("external", AUDIT, ELSEWHERE, external.external_display),
-    Figure("external", AUDIT, ELSEWHERE, external_figure.draw, ("external", "overall"), caption=(
+    Figure("external", AUDIT, ELSEWHERE, headline_figures.draw_external, ("external", "overall"),
+           caption=(
         "The headline on the main corpus and on each external one, with 95% intervals. AUC judges "
         "how it ranks people. Sensitivity and specificity also judge its threshold, which is the "
         "main corpus's.")),
@@ -160,11 +147,12 @@ ENTRIES: tuple[Table | Figure, ...] = (
     Table("confusion", ANY, CLINIC, headline.confusion_display, words=LABEL),
     Table("clinical", ANY, CLINIC, headline.clinical_display, words=("prevalence",)),
     Table("severity", ANY, CLINIC, headline.severity_display, words=("severity_name",), quiet=True),
-    Figure("roc", ANY, CLINIC, clinical.draw_roc, ("roc", "clinical"), quiet=True, caption=(
+    Figure("roc", ANY, CLINIC, headline_figures.draw_roc, ("roc", "clinical"), quiet=True,
+           caption=(
         "The ROC curve: the sensitivity that each specificity allows, with 95% intervals.")),
-    Figure("reliability", ANY, CLINIC, clinical.draw_reliability, quiet=True, caption=(
+    Figure("reliability", ANY, CLINIC, headline_figures.draw_reliability, quiet=True, caption=(
         "Calibration: the predicted risk against the share of patients, in fifths.")),
-    Figure("decision_curve", ANY, CLINIC, clinical.draw_decisions, quiet=True, caption=(
+    Figure("decision_curve", ANY, CLINIC, headline_figures.draw_decisions, quiet=True, caption=(
         "The decision curve. The model helps at a threshold where it lies above both referring "
         "everyone and referring nobody.")),
     Table("reliability", ANY, CLINIC, headline.reliability_display, fold="Calibration in figures"),
@@ -180,15 +168,15 @@ ENTRIES: tuple[Table | Figure, ...] = (
     Table("subgroups", ANY, GAPS, checks.group_display, fold="Every subgroup"),
     Table("delta", ANY, GAPS, checks.delta_display, fold="Every subgroup"),
     Table("calibration", ANY, GAPS, checks.calibration_display, fold=CALIBRATION),
-    Figure("calibration", AUDIT, GAPS, calibration.calibration_figures, ("calibration_curves",),
+    Figure("calibration", AUDIT, GAPS, gaps.calibration_figures, ("calibration_curves",),
            fold=CALIBRATION, many=True, caption=(
         "Predicted probability against the observed share of positives, by subgroup. A "
         "well-calibrated model lies on the diagonal.")),
 
     Table("privacy", AUDIT, PRIVACY, checks.leakage_display),
     Table("privacy", NUSD, PRIVACY, nusd.privacy_display),
-    Figure("privacy_tradeoff", NUSD, PRIVACY, nusd_tradeoff.draw, ("scores", "privacy"), LABEL,
-           caption=(
+    Figure("privacy_tradeoff", NUSD, PRIVACY, nusd_figures.draw_tradeoff, ("scores", "privacy"),
+           LABEL, caption=(
         "Utility against leakage. The reseeded baseline protects nobody, so an attacker whom it "
         "fools is no measure of privacy. A method protects speakers only if it moves left of the "
         "baseline against the refitted attackers.")),
@@ -200,28 +188,28 @@ ENTRIES: tuple[Table | Figure, ...] = (
           fold="The counts behind them"),
 
     Table("encoders", AUDIT, "Encoders compared", options.encoder_display),
-    Figure("encoders", AUDIT, "Encoders compared", encoders.draw, caption=(
+    Figure("encoders", AUDIT, "Encoders compared", option_figures.draw_encoders, caption=(
         "Each feature's accuracy, subgroup gaps and speaker leakage, with its layer and "
         "classifier chosen in nested cross-validation.")),
-    Figure("fusion_weights", AUDIT, "Layer fusion", fusion_weights.draw, caption=(
+    Figure("fusion_weights", AUDIT, "Layer fusion", option_figures.draw_fusion, caption=(
         "The weight that fusion gave each layer, in each training split of the full cohort.")),
     Table("fusion_weights", AUDIT, "Layer fusion", options.fusion_display, fold="The weights"),
     Table("headline_mitigation", AUDIT, "Mitigation", options.mitigation_displays),
     Table("mitigation", AUDIT, "Mitigation", options.mitigation_displays),
-    Figure("mitigation", AUDIT, "Mitigation", mitigation.draw, caption=(
+    Figure("mitigation", AUDIT, "Mitigation", option_figures.draw_mitigation, caption=(
         "Before and after each mitigation, on the same speakers and folds. A gap is closed at "
         "zero.")),
 
     Table("table1_cohorts", AUDIT, PAPER, audit.composition_displays, words=TASK),
-    Figure("figure1_cohorts", AUDIT, PAPER, composition.draw, ("table1_cohorts",), TASK, caption=(
-        "Figure 1. The recordings in each cohort, by class and gender.")),
+    Figure("figure1_cohorts", AUDIT, PAPER, paper.draw_cohorts, ("table1_cohorts",), TASK,
+           caption=("Figure 1. The recordings in each cohort, by class and gender.")),
     Table("table2_performance", AUDIT, PAPER, audit.performance_display, words=("name",),
           quiet=True, title="Table II"),
     Table("table3_depression", AUDIT, PAPER, audit.performance_display, words=("name",),
           quiet=True, title="Table III"),
     Table("table5_cross_condition", AUDIT, PAPER, audit.performance_display, words=("name",),
           quiet=True, title="Table V"),
-    Figure("figure3_layers", AUDIT, PAPER, layers.draw, ("grid",), caption=(
+    Figure("figure3_layers", AUDIT, PAPER, paper.draw_layers, ("grid",), caption=(
         "Figure 3. Unweighted average recall (UAR) by feature, layer and classifier. Chance is "
         "50%.")),
     Table("table4_subgroups", AUDIT, PAPER, audit.subgroup_displays, words=("name", "task"),
@@ -233,7 +221,7 @@ ENTRIES: tuple[Table | Figure, ...] = (
            fold="Figure 4: scores by subgroup", many=True, caption=(
         "Figure 4. Each subgroup's scores by class, pooled over the test sets, with its AUC. The "
         "more the two classes overlap, the less any threshold can separate them.")),
-    Figure("fairness_heatmaps", AUDIT, PAPER, heatmaps.heatmap_figures, ("grid_subgroups",),
+    Figure("fairness_heatmaps", AUDIT, PAPER, paper.heatmap_figures, ("grid_subgroups",),
            fold="Fairness heatmaps of the whole grid", many=True, caption=(
         "Gaps between two subgroups in sensitivity, specificity and AUC, for every cell of the "
         "grid. The counts are test rows pooled over the splits. Gaps of this size can arise by "
@@ -242,18 +230,18 @@ ENTRIES: tuple[Table | Figure, ...] = (
     Table("nested", AUDIT, PAPER, checks.nested_display, fold=TRUST),
 
     Table("table2", NUSD, PAPER, nusd_table2.table2_displays, words=LABEL),
-    Figure("figure1_beta", NUSD, PAPER, nusd_beta.draw, ("scores",), LABEL, caption=(
+    Figure("figure1_beta", NUSD, PAPER, nusd_figures.draw_beta, ("scores",), LABEL, caption=(
         "Figure 1. Speaker-level F1-AVG against β, with the baseline and USD as reference lines. "
         "The upper row follows Wang et al., who choose each run's epoch on the dev speakers that "
         "they then score. The lower row is free of that bias.")),
-    Figure("figure2_gdv", NUSD, PAPER, nusd_gdv.draw, ("gdv",), LABEL, caption=(
+    Figure("figure2_gdv", NUSD, PAPER, nusd_figures.draw_gdv, ("gdv",), LABEL, caption=(
         "Figure 2. How well each layer separates speakers, and the label, as the generalised "
         "discrimination value (GDV) with its sign flipped. 0 is no separation. Each point is a "
         "segment's activation averaged over time, for speakers outside the training set.")),
     Table("runs", NUSD, PAPER, nusd.run_display, fold=TRAINING),
     Table("gdv", NUSD, PAPER, nusd.gdv_display, words=LABEL, fold=TRAINING),
-    Figure("training_curves", NUSD, PAPER, nusd_curves.draw, ("history",), LABEL, fold=TRAINING,
-           caption=(
+    Figure("training_curves", NUSD, PAPER, nusd_figures.draw_curves, ("history",), LABEL,
+           fold=TRAINING, caption=(
         "Training curves for each setting, with a line for each seed. The dot marks the epoch "
         "that Wang et al.'s rule selects. The speaker loss rises by design, and is no measure of "
         "privacy.")),

@@ -7,8 +7,21 @@ from urllib.parse import unquote
 import pandas as pd
 
 from voxaudit.audit.names import CLASSIFIERS
-from voxaudit.report.nusd_names import method_title, model_title
+from voxaudit.nusd.catalogue import MODELS
 
+METHODS = {"baseline": "Baseline", "reseeded": "Baseline, reseeded", "usd": "USD"}
+EVALUATIONS = {
+    ("dev", "selected"): "dev, epoch chosen on dev",
+    ("dev", "last"): "dev, last epoch",
+    ("test", "selected"): "test, epoch chosen on dev",
+    ("test", "last"): "test, last epoch",
+}
+LAYERS = {
+    **{f"se_res2_{n}": f"SE-Res2-{n}" for n in (1, 2, 3)},
+    **{f"{name.lower()}{n}": f"{name} {n}" for name in ("Conv", "LSTM") for n in (1, 2)},
+    "input": "Input layer",
+    "concat_conv": "Concat-Conv",
+}
 METRIC_NAMES = {
     "sensitivity": "sensitivity",
     "specificity": "specificity",
@@ -44,6 +57,26 @@ PERTURBATIONS = {
     "reverberation": "reverberation",
     "level": "a level 20 dB lower",
 }
+
+
+def model_title(model: str) -> str:
+    return MODELS[model].title
+
+
+def method_title(setting: str) -> str:
+    return f"NUSD, β = {setting}" if is_beta(setting) else METHODS.get(setting, setting)
+
+
+def is_beta(setting: str) -> bool:
+    return setting[0].isdigit()
+
+
+def is_variant(setting: str) -> bool:
+    return not is_beta(setting) and setting not in METHODS
+
+
+def layer_title(layer: str) -> str:
+    return LAYERS.get(layer, layer.capitalize())
 
 
 def title(name: str) -> str:

@@ -10,8 +10,7 @@ from voxaudit import __version__
 from voxaudit.audit.design import perturbations
 from voxaudit.report.answers import WITHHELD, Answer, audit, nusd, table
 from voxaudit.report.answers.cautions import Caution, cautions
-from voxaudit.report.names import listed, people, perturbation_title, title
-from voxaudit.report.nusd_names import model_title
+from voxaudit.report.names import listed, model_title, people, perturbation_title, title
 from voxaudit.report.results import Results
 
 ANSWERS = {"audit": audit.answers, "nusd": nusd.answers, "table": table.answers}

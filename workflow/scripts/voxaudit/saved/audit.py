@@ -14,8 +14,7 @@ from sklearn.pipeline import Pipeline
 from voxaudit.audio.prepare import prepare
 from voxaudit.audio.source import BadAudio, Source
 from voxaudit.audit.classifiers import MODULES
-from voxaudit.audit.fusion import Fusion
-from voxaudit.audit.inputs import Imputation, training_data
+from voxaudit.audit.inputs import Fusion, Imputation, training_data
 from voxaudit.audit.names import GIVE_PROBABILITIES
 from voxaudit.audit.procedure import Procedure
 from voxaudit.errors import InputError

@@ -9,6 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from voxaudit.audio.profile import UNLIKE
 from voxaudit.audio.source import CLIPPED_SHARE, SAMPLE_RATE
 from voxaudit.stats.added import has_folds, held_out_odds
+from voxaudit.stats.association import association_table
 
 FORMAT = ["sample_rate", "channels", "codec"]
 # These can be symptoms, so the verdict does not adjust for them.
@@ -21,6 +22,7 @@ NARROW_HERTZ = 5000
 # A recording stands out this many robust standard deviations under the median SNR, or with a
 # format that under this share of the others have.
 OUTLYING_SDS, RARE = 3, 0.05
+CATEGORIES = ["sample_rate", "channels", "codec"]
 
 
 def condition_table(
@@ -116,3 +118,37 @@ def quality_table(table: pd.DataFrame, groups: pd.DataFrame) -> pd.DataFrame:
             means = own[["snr_db", "bandwidth"]].mean()
             rows.append({"attribute": attribute, "group": str(group), **counts, **means})
     return pd.DataFrame(rows)
+
+
+def confound_columns(
+    recordings: pd.DataFrame, audio_index: pd.DataFrame, attributes: pd.DataFrame
+) -> pd.DataFrame:
+    """By recording: each column that might give the label away."""
+    audio = audio_index.set_index("recording").loc[recordings.index]
+    conditions = audio[CATEGORIES].convert_dtypes().astype(str).astype("category")
+    numbers = recordings[["seconds", "age"]].assign(level_db=audio["level_db"])
+    table = pd.concat([conditions, numbers, attributes.reindex(recordings.index)], axis=1)
+    return table.loc[:, ~table.columns.duplicated()].dropna(axis=1, how="all")
+
+
+def confound_table(cohort: pd.DataFrame, columns: pd.DataFrame) -> pd.DataFrame:
+    """How well each column that varies predicts the label, with a speaker-level test."""
+    varied = columns.loc[:, columns.nunique() > 1]
+    return association_table(cohort[["speaker", "truth"]].join(varied), list(varied))
+
+
+def crosstab(cohort: pd.DataFrame, columns: pd.DataFrame) -> pd.DataFrame:
+    """Recordings of each class at each level of a column, or their mean if it is a number."""
+    rows = []
+    for name, values in columns.loc[cohort.index].items():
+        negative, positive = (values[cohort["truth"] == truth] for truth in (0, 1))
+        if isinstance(values.dtype, pd.CategoricalDtype):
+            rows += [
+                [name, level, (negative == level).sum(), (positive == level).sum()]
+                for level in values.cat.categories
+            ]
+        else:
+            rows.append([name, None, negative.count(), positive.count()])
+            rows[-1] += [negative.mean(), positive.mean()]
+    names = ["attribute", "group", "n_negative", "n_positive", "mean_negative", "mean_positive"]
+    return pd.DataFrame([dict(zip(names, row, strict=False)) for row in rows], columns=names)

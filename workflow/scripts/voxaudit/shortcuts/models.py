@@ -12,12 +12,15 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from voxaudit.errors import Skipped
-from voxaudit.shortcuts.verdicts import INFORMATIVE, NOT_SHOWN, RIVALS, SKIPPED
 from voxaudit.stats.folds import speaker_folds
 from voxaudit.stats.intervals import ALPHA
 from voxaudit.stats.performance import compare_uar, performance_table
 from voxaudit.stats.permutation import holm
 
+RIVALS = "rivals the model"
+INFORMATIVE = "above chance"
+NOT_SHOWN = "not shown"
+SKIPPED = "skipped"
 MIN_COVERAGE = 0.1
 COLUMNS = [
     *("shortcut", "n", "uar", "low", "high", "p", "model_uar"),

@@ -1,6 +1,6 @@
-"""How much of the label does one column give away by itself?"""
+"""How much of the label does one column, or a set of features, give away by itself?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +18,9 @@ from voxaudit.stats.predictions import Predictions, binary_column, column, speak
 COLUMNS = ["column", "kind", "n", "n_missing", "metric", "effect", "low", "high", "direction", "p"]
 # Permutations are drawn in blocks of about this many numbers, which bounds memory.
 BLOCK = 2_000_000
+SHUFFLES = 2000
+# Times the number of features, which are standardised.
+RIDGES = (1.0, 0.05)
 
 
 def association_table(
@@ -138,3 +141,38 @@ def _permutation_p(
         totals = labels @ profiles[~mixed] + own.sum(axis=0) + swapped @ (other - own)
         reached += int(((totals**2).sum(axis=1) >= observed - 1e-9).sum())
     return (1 + reached) / (1 + draws)
+
+
+def signal_table(
+    feature_sets: Iterable[np.ndarray], truth: np.ndarray, *, shuffles: int = SHUFFLES
+) -> pd.DataFrame:
+    """A row for each matrix, which has a row for each speaker.
+
+    In a small cohort this is stronger than any model's test. Each speaker's label is predicted by
+    a ridge regression on everyone else. That is linear in the labels, so one decomposition serves
+    every shuffle of them.
+
+    `z` is how far the agreement of predictions and labels stands above that of shuffled labels.
+    `p` is for that matrix alone, and `p_family` allows for all (Westfall and Young's maximum).
+    """
+    labels = np.tile(truth - truth.mean(), (shuffles + 1, 1))
+    np.random.default_rng(0).permuted(labels[1:], axis=1, out=labels[1:])
+    z = np.array([_agreement(features, labels) for features in feature_sets])
+    reached = z[:, :1] - 1e-9
+    p, p_family = (z >= reached).mean(axis=1), (z.max(axis=0) >= reached).mean(axis=1)
+    return pd.DataFrame({"n": len(truth), "z": z[:, 0], "p": p, "p_family": p_family})
+
+
+def _agreement(features: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """For each row of `labels`, with the ridge that suits it best."""
+    centred = features - features.mean(axis=0, dtype=float)
+    scaled = centred / np.where(np.ptp(features, axis=0) > 0, centred.std(axis=0), np.inf)
+    directions, singular, _ = np.linalg.svd(scaled, full_matrices=False)
+    projected, found = labels @ directions, []
+    for ridge in RIDGES:
+        kept = singular**2 / (singular**2 + ridge * features.shape[1])
+        own = directions**2 @ kept
+        held_out = ((projected * kept) @ directions.T - own * labels) / (1 - own)
+        agreement = (held_out * labels).sum(axis=1)
+        found.append((agreement - agreement.mean()) / (agreement.std() or 1))
+    return np.max(found, axis=0)

@@ -1,7 +1,10 @@
-"""Rates of a binary classifier. A rate with nobody in it is NaN, never zero."""
+"""Rates of a binary classifier, and the paper's test of them. An empty rate is NaN, not zero."""
+
+import warnings
 
 import numpy as np
-from scipy.stats import rankdata
+from numpy.typing import ArrayLike
+from scipy.stats import rankdata, ttest_rel
 
 
 def sensitivity(truth: np.ndarray, predicted: np.ndarray) -> float:
@@ -38,3 +41,17 @@ def auc(truth: np.ndarray, score: np.ndarray) -> float:
 
 def _share(hits: np.ndarray) -> float:
     return float(hits.mean()) if len(hits) else np.nan
+
+
+def paired_p(a: ArrayLike, b: ArrayLike) -> float:
+    """Two-sided p of a paired t-test over the splits that have both values.
+
+    This is the paper's test. Its splits overlap, so it raises far more than 5% false alarms.
+    NaN with fewer than two such splits, or when all differences are equal and t is undefined.
+    """
+    first, second = np.asarray(a, dtype=float), np.asarray(b, dtype=float)
+    both = ~np.isnan(first - second)
+    if both.sum() < 2 or np.ptp((first - second)[both]) < 1e-12:
+        return np.nan
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        return float(ttest_rel(first[both], second[both]).pvalue)

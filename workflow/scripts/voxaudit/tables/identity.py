@@ -1,14 +1,27 @@
-"""Whether the rows that share a speaker's ID are one person's visits, or two people's."""
+"""Who is who in a table: the headers that say so, and whether one ID's rows are one person's."""
 
 import re
 from typing import NamedTuple
 
 import pandas as pd
 
+from voxaudit.errors import InputError
 from voxaudit.tables.groups import as_groups
-from voxaudit.tables.headers import AGE, GENDER
 from voxaudit.tables.people import parse_age, some
+from voxaudit.tables.redcap import record_column
 
+PERSON = r"speaker|spkr?|subject|subj|participant|patient|person|talker"
+NUMBERED = r"[ _.-]?(id|identifier|code|no\.?|nr\.?|num|number|#)"
+SPEAKER = re.compile(
+    rf"({PERSON})({NUMBERED}|[ _.-]?name)?:?|"
+    rf"(sub|pat|pt|p|client|user)[ _.-]?id|id[ _.-]?({PERSON})"
+)
+# These can as well number the recordings, so they are the speaker only where they repeat.
+ANY_ID = re.compile(r"(record[ _.-]?)?id:?")
+GENDER = re.compile(r"(gender|sex)([ _(:].*)?")
+AGE = re.compile(r"age([ _(]+(in[ _])?(years|yrs|y|at[ _](recording|visit|test))\)?)?")
+# With fewer values, a `patient` column says who is ill, and subfolders are tasks.
+FEWEST_SPEAKERS = 10
 OCCASION = re.compile(
     r"(.*[^a-z])?(visit|session|wave|time ?point|follow.?up|event|instance|date|year)([^a-z].*)?"
 )
@@ -22,6 +35,34 @@ SLACK, UNMARKED_YEARS, UNDATED_YEARS = 2, 10, 30
 # This many clashes, and this share of the IDs that repeat, come from numbering and not from slips.
 MANY, MANY_SHARE = 3, 0.2
 MOST = 0.8
+
+
+def can_name_people(header: str) -> bool:
+    return bool(SPEAKER.fullmatch(header) or ANY_ID.fullmatch(header))
+
+
+def speaker_column(table: pd.DataFrame, place: object) -> str | None:
+    """The column that says whose recording a row is, in a manifest or a table of predictions."""
+    if "speaker" in table:
+        return "speaker"
+    named = [name for name in table if SPEAKER.fullmatch(name) and _holds_people(table[name])]
+    if len({tuple(pd.factorize(table[name])[0]) for name in named}) > 1:
+        raise InputError(
+            f"{place}: the columns {' and '.join(map(repr, named))} divide the rows differently, "
+            "and either could be the speaker; name the right one `speaker`."
+        )
+    if named or (record := record_column(table)):
+        return named[0] if named else record
+    ids = (name for name in table if ANY_ID.fullmatch(name) and (table[name] != "").all())
+    return next((n for n in ids if FEWEST_SPEAKERS <= table[n].nunique() < len(table)), None)
+
+
+def _holds_people(cells: pd.Series) -> bool:
+    values = cells[cells != ""].drop_duplicates()
+    if cells.name in ("patient", "subject") and len(values) < FEWEST_SPEAKERS:
+        return len(values) > 2 and bool(values.str.contains(r"\d").all())
+    # A column that only the patients fill does not name everyone.
+    return len(values) > 0 and 2 * (cells != "").sum() > len(cells)
 
 
 class Clashes(NamedTuple):

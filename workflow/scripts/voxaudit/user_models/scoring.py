@@ -3,8 +3,12 @@ environment."""
 
 import csv
 import math
+import random
+import re
+import sys
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +17,13 @@ import numpy as np
 from voxaudit.errors import InputError
 from voxaudit.progress import log
 from voxaudit.user_models.script import failure
-from voxaudit.user_models.steady import evaluation_mode, seed_generators
 
 Model = Callable[[np.ndarray], Any]
 Row = Mapping[str, str]
 # A GPU's rounding differs from call to call. Shares of the scores' spread, and of a score.
 ROUNDING_OF_SPREAD, ROUNDING_OF_SCORE = 1e-2, 1e-5
+# In a module's printed form, the parts that act otherwise in training.
+ACTS_IN_TRAINING = re.compile(r"Dropout|DropPath|BatchNorm|dropout=")
 
 
 def score_shard(name: str, model: Model, store: str, out: str) -> None:
@@ -105,3 +110,33 @@ def _score(name: str, model: Model, samples: np.ndarray, recording: str) -> floa
             "finite number; mend it, or leave the recording out."
         )
     return score
+
+
+def seed_generators(seed: int) -> None:
+    """The global ones, which are what a model draws from unless it makes its own."""
+    random.seed(seed)
+    np.random.seed(seed)
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(seed)
+
+
+@contextmanager
+def evaluation_mode() -> Iterator[dict[str, bool]]:
+    """Switch each torch module out of training as it is called.
+
+    It yields their classes, each with whether the mode is seen to matter. Scoring twice would not
+    do: in training, batch normalisation is wrong in the same way each time.
+    """
+    switched: dict[str, bool] = {}
+
+    def switch(module: Any, _: Any) -> None:
+        if getattr(module, "training", False):  # a frozen TorchScript module has no mode
+            for part in module.modules():
+                part.training = False  # an exported program refuses `eval()`
+            switched[type(module).__name__] = bool(ACTS_IN_TRAINING.search(repr(module)))
+
+    if torch := sys.modules.get("torch"):
+        with torch.nn.modules.module.register_module_forward_pre_hook(switch):
+            yield switched
+    else:
+        yield switched

@@ -12,8 +12,7 @@ import yaml
 
 from voxaudit.audit.names import CLASSIFIERS
 from voxaudit.corpora.formats import FORMATS, PITT, check_corpus
-from voxaudit.errors import InputError
-from voxaudit.naming import nearest
+from voxaudit.errors import InputError, nearest
 
 STUDIES = ("audit", "nusd")
 EXTERNAL, PERTURBED = "audit/external/", "audit/perturbed/"

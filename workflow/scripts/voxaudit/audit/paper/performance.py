@@ -10,7 +10,7 @@ from voxaudit.audit.design import CELL, CROSS_CONDITION, CROSS_CONDITION_COHORT,
 from voxaudit.corpora.recordings import labels
 from voxaudit.features.names import BASELINES
 from voxaudit.stats import rates
-from voxaudit.stats.paper_test import paired_p
+from voxaudit.stats.rates import paired_p
 from voxaudit.tables.columns import select
 
 KEYS = ["task", "evaluation", "dataset_config", *CELL]

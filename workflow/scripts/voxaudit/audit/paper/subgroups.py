@@ -9,7 +9,7 @@ import pandas as pd
 
 from voxaudit.audit.design import CELL
 from voxaudit.stats import rates
-from voxaudit.stats.paper_test import paired_p
+from voxaudit.stats.rates import paired_p
 
 COLUMNS = ["attribute", "group", "group_b", "statistic", "value", "n", "n_b", "p"]
 RATES = {"specificity": rates.specificity, "sensitivity": rates.sensitivity}

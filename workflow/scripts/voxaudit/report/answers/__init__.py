@@ -143,8 +143,6 @@ def leak_answer(attacks: pd.DataFrame, source: str) -> Answer:
     probe, details = attacks.loc["linear_probe"], []
     if probe["verdict"] == "skipped":
         return Answer("Not tested.", [f"The speaker probe {probe['skipped']}."])
-    if "gender_alone" not in attacks:  # a table of the first release
-        return leak_answer(attacks.assign(gender_alone=attacks["chance"]), source)
     details.append(
         f"{source}, an attacker names the right one of {probe['speakers']} speakers in "
         f"{estimate(probe)} of trials. {TRAITS_ALONE} {probe['gender_alone']:.1%}."

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from voxaudit.corpora import flow
 from voxaudit.corpora.feature_tables import LABEL_WARNING
+from voxaudit.corpora.problems import ACROSS_SPEAKERS, ANALYSED, DUPLICATES, WARNED
 from voxaudit.report.cells import estimate
 from voxaudit.report.names import people, title
 from voxaudit.report.output import number
 from voxaudit.report.results import Results
 from voxaudit.shortcuts.conditions import FORMAT
-from voxaudit.shortcuts.verdicts import INFORMATIVE, RIVALS
+from voxaudit.shortcuts.models import INFORMATIVE, RIVALS
 from voxaudit.stats.adjusted import RECORDING
 from voxaudit.tables.users import column_name
 
@@ -139,14 +139,14 @@ def _standing_out(quality: pd.DataFrame) -> list[Caution]:
 
 def recording_cautions(table: pd.DataFrame) -> list[Caution]:
     count = table.groupby("stage")["n"].sum()
-    left_out = count["found"] - count[flow.ANALYSED]
-    copies, across = count.get(flow.DUPLICATES), count.get(flow.ACROSS_SPEAKERS)
+    left_out = count["found"] - count[ANALYSED]
+    copies, across = count.get(DUPLICATES), count.get(ACROSS_SPEAKERS)
     texts = {
         f"Duplicate audio: {copies} recordings equal another one.": copies,
         f"Of those, {across} are under another speaker's ID, which can put the same audio in "
         "training and test.": across,
         f"Left out: {left_out} of {count['found']} recordings. The cohort flow says why.": left_out,
-        f"Recordings kept with a warning: {count.get(flow.WARNED)}. problems.tsv and "
-        "decoding_warnings.tsv list them.": count.get(flow.WARNED),
+        f"Recordings kept with a warning: {count.get(WARNED)}. problems.tsv and "
+        "decoding_warnings.tsv list them.": count.get(WARNED),
     }
     return [Caution(text) for text, applies in texts.items() if applies]

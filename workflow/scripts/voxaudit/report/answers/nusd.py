@@ -6,8 +6,7 @@ from voxaudit.report.answers import WITHHELD, Answer, for_whom, leak_answer, no_
 from voxaudit.report.answers.cautions import Caution, cautions
 from voxaudit.report.answers.verdict import beyond_confounds
 from voxaudit.report.cells import change, estimate
-from voxaudit.report.names import model_name
-from voxaudit.report.nusd_names import EVALUATIONS, is_variant, method_title, model_title
+from voxaudit.report.names import EVALUATIONS, is_variant, method_title, model_name, model_title
 from voxaudit.report.results import Results
 from voxaudit.stats.intervals import ALPHA
 from voxaudit.stats.permutation import holm

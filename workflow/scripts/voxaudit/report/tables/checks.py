@@ -3,8 +3,14 @@
 import pandas as pd
 
 from voxaudit.report.cells import p_value, percent, spread, with_interval
-from voxaudit.report.names import feature_title, model_titles, pair_name, task_title, title
-from voxaudit.report.nusd_names import EVALUATIONS
+from voxaudit.report.names import (
+    EVALUATIONS,
+    feature_title,
+    model_titles,
+    pair_name,
+    task_title,
+    title,
+)
 from voxaudit.report.output import Display, number
 from voxaudit.stats.gaps import GAP_THAT_MATTERS
 from voxaudit.stats.verdicts import TOO_FEW
@@ -30,19 +36,6 @@ def _metrics(table: pd.DataFrame, names: dict[str, pd.Series], caption: str) -> 
     values = with_interval(table, "value", points=True) + " (" + table["n"].astype(str) + ")"
     note = "Percent, with 95% intervals over speakers, whose number is in round brackets."
     return Display(caption, spread(names, table["metric"].map(title), values), note)
-
-
-def fairness_displays(name: str, table: pd.DataFrame) -> list[Display]:
-    """The displays of one of `fairness_tables`. Calibration curves are drawn, not printed."""
-    single = {
-        "diagnosis": diagnosis_display,
-        "subgroups": group_display,
-        "delta": delta_display,
-        "calibration": calibration_display,
-    }
-    if name in single:
-        return [single[name](table)]
-    return gap_displays(table) if name == "gaps" else []
 
 
 def gap_displays(gaps: pd.DataFrame) -> list[Display]:

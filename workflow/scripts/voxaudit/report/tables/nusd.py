@@ -3,7 +3,7 @@
 import pandas as pd
 
 from voxaudit.report.cells import p_value, percent, spread, with_interval
-from voxaudit.report.nusd_names import EVALUATIONS, layer_title, method_title, model_title
+from voxaudit.report.names import EVALUATIONS, layer_title, method_title, model_title
 from voxaudit.report.output import Display, number
 from voxaudit.report.tables import checks
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from voxaudit.report.cells import percent, with_interval
-from voxaudit.report.nusd_names import is_beta, method_title
+from voxaudit.report.names import is_beta, method_title
 from voxaudit.report.output import MISSING, Display, number
 
 

@@ -1,14 +1,18 @@
-"""The audit's tables about its external corpora, each of which stacks a table of theirs."""
+"""The headline on other corpora and on changed audio. No fit hears either."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
 import pandas as pd
 
 from voxaudit.audit.design import CELL
+from voxaudit.audit.procedure import Procedure
 from voxaudit.errors import InputError, Skipped
+from voxaudit.evaluation.evaluate import NO_ATTRIBUTES, with_attributes
+from voxaudit.features.stored import Features
 from voxaudit.stats.estimates import METRICS
-from voxaudit.tables.results import read_result, stack
+from voxaudit.stats.robustness import perturbation_gap_table, perturbation_table
+from voxaudit.tables.results import Result, read_result, stack
 
 Table: TypeAlias = pd.DataFrame
 NOT_TESTED = "not_tested"
@@ -49,3 +53,26 @@ def external_table(their_overall: Mapping[str, str]) -> Table:
     columns = ["corpus", "metric", "value", "low", "high", "n", "p", "above_chance", NOT_TESTED]
     table = pd.concat(parts, ignore_index=True).reindex(columns=columns)
     return table.assign(above_chance=table["above_chance"].eq(True))
+
+
+def perturbed_rows(fits: Iterable[tuple[Procedure, Table]], heard: Mapping[str, Features]) -> Table:
+    """`heard` has the features under each perturbation."""
+    parts = []
+    for fit, tested in fits:
+        for name, features in heard.items():
+            if fit.cell[:2] not in [*features]:
+                raise Skipped(
+                    f"the headline uses the feature table {fit.cell.feature}, which voxaudit "
+                    "cannot compute for changed audio. Name another cell with `audited`."
+                )
+            parts.append(({"perturbation": name}, fit.predict(features, tested)))
+    return stack(parts)
+
+
+def perturbation_tables(headline: Table, perturbed: Table, attributes: Table) -> dict[str, Result]:
+    afters = dict([*perturbed.groupby("perturbation", sort=False)])
+    gaps: Result = Skipped(NO_ATTRIBUTES)
+    if not attributes.empty:
+        before = with_attributes(headline, attributes)
+        gaps = perturbation_gap_table(before, afters, list(attributes))
+    return {"perturbations": perturbation_table(headline, afters), "perturbation_gaps": gaps}
