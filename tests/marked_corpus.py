@@ -13,13 +13,13 @@ MARK = "zqxj"
 SPEAKERS = 12
 
 
-def write_marked_corpus(parent):
-    """Write a dozen one-second recordings, and return the config of an audit on them."""
+def write_marked_corpus(parent, speakers=SPEAKERS):
+    """Write one-second recordings, and return the config of an audit on them."""
     folder = parent / f"{MARK}-clinic"
     folder.mkdir(parents=True)
     rng = np.random.default_rng(0)
     rows = ["path,recording,speaker,gender,age,ill,notes"]
-    for n in range(SPEAKERS):
+    for n in range(speakers):
         ill, female = n % 2, n // 2 % 2
         voice = Voice(110 + 80 * female + 3 * n, np.array([500, 1500, 2500]), 0.5 + ill)
         soundfile.write(folder / f"{MARK}file{n}.wav", speak(voice, 1, rng) / 2, 16_000)

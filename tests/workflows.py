@@ -21,15 +21,17 @@ class Run:
     @property
     def jobs(self):
         """How many jobs of each rule finished, less those that were kept as they were."""
-        finished, kept = (
-            Counter(re.findall(rf"{verb} jobid: \d+ \(Rule: (\w+)\)", self.output))
-            for verb in ("Finished", "Kept")
-        )
-        return finished - kept
+        finished = Counter(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", self.output))
+        return finished - Counter(re.findall(r"Kept the result of (\w+)", self.output))
+
+    @property
+    def planned(self):
+        """How many jobs of each rule a dry run lists."""
+        return Counter(re.findall(r"^(?:local)?rule (\w+):", self.output, re.MULTILINE))
 
 
 def copy_workflow(folder):
-    shutil.copytree(ROOT / "workflow", folder / "workflow")
+    shutil.copytree(ROOT / "workflow", folder / "workflow")  # with its times and compiled files
     return folder
 
 

@@ -9,6 +9,7 @@ import pytest
 from corpus_fixtures import write_manifest
 from workflows import copy_workflow, run_snakemake
 
+pytestmark = pytest.mark.workflow
 RUNS = [f"results/nusd/runs/depaudionet/baseline/{seed}/history.tsv" for seed in (1, 2)]
 # In the place of training: when the job ran, and what it was given.
 RECORD = """

@@ -18,6 +18,7 @@ from voxaudit.saved.nusd import scorer
 from voxaudit.tables import read_table
 from workflows import ROOT, run_snakemake
 
+pytestmark = pytest.mark.workflow
 CORPUS = {"format": "daic-woz", "path": "results/demo/daic-woz"}
 WEIGHT_FILES = {"selected": "weights.safetensors", "last": "weights_last.safetensors"}
 STUDY = {
@@ -33,7 +34,7 @@ STUDY = {
 def planned(folder, study, shards=1):
     """Each job of a dry run as its rule and the lines that Snakemake prints about it."""
     output = run_snakemake(folder, {"nusd": study, "shards": shards}, "nusd", "-n").output
-    return re.findall(r"^(?:local)?(?:rule|checkpoint) (\w+):\n((?:    .*\n)+)", output, re.M)
+    return re.findall(r"^(?:local)?rule (\w+):\n((?:    .*\n)+)", output, re.M)
 
 
 def runs(jobs):
@@ -103,7 +104,7 @@ def test_tables_name_no_participant(folder):
 def test_a_saved_setting_gives_the_workflows_votes(folder):
     study = STUDY | {"keep": {"model": "depaudionet", "setting": 5}}
     run = run_snakemake(folder, {"nusd": study, "shards": 1}, "model")
-    assert set(run.jobs) == {"save_model", "model"}
+    assert set(run.jobs) == {"save_nusd_model", "model"}
     model = load_model(folder / "results")
     votes = read_table(
         folder / f"results/nusd/predictions/depaudionet/5/{model.facts['epoch']}.tsv"
@@ -127,6 +128,5 @@ def test_only_what_changed_is_planned_again(folder):
     assert Counter(rule for rule, _ in more)["nusd_embed"] == 1
 
     fewer = planned(folder, {**STUDY, "betas": []})
-    redone = set(re.findall(r"wildcards: study=nusd, name=(\w+)", "".join(t for _, t in fewer)))
-    assert {"table2", "privacy", "gdv", "figure1_beta"} <= redone
+    assert {"nusd_predictions", "nusd_tables", "render_nusd"} <= {rule for rule, _ in fewer}
     assert {"nusd_train", "nusd_embed", "prepare_audio"}.isdisjoint(rule for rule, _ in fewer)

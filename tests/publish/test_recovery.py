@@ -6,14 +6,15 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from voxaudit.catalogue import Table
 
 from corpus_fixtures import small_audit, write_voice
 from marked_corpus import members_holding, read_members
-from voxaudit.report.catalogue import ENTRIES
-from voxaudit.workflow.sources import LIBRARY
+from voxaudit.publish.control import people_files, withholding_rules
+from voxaudit.report.catalogue import ENTRIES, Table
+from voxaudit.tables import read_json
 from workflows import run_snakemake
 
+pytestmark = pytest.mark.workflow
 # The only man among the patients. He gave five recordings, at a clinic that saw nobody else.
 AGE, CLINIC = 83, "zqxjclinic"
 TABLES = "published/audit/tables"
@@ -176,11 +177,15 @@ def test_publishing_again_withholds_the_same(study, published, complete):
     assert publish(study)[0] == published[0]
 
 
-def test_every_table_of_the_catalogue_has_a_rule():
-    """One that had none would be withheld whole."""
-    source = "".join(path.read_text("utf-8") for path in (LIBRARY / "publish").glob("*.py"))
-    names = {entry.name for entry in ENTRIES if isinstance(entry, Table)}
-    assert {n for n in names if f'"{n}"' not in source and not n.startswith("external_")} == set()
+def test_every_table_that_the_report_can_show_has_a_rule(study, published):
+    """One that had none would be withheld whole. An external corpus's follow its own rules."""
+    results = study[0] / "results"
+    paths = [str(path) for path in results.glob("audit/**/*.*")]
+    settings = read_json(results / "audit/settings.json") | {"task": "ill", "pitt": False}
+    rules = withholding_rules("audit", people_files("audit", results, paths), settings, 5)
+    shown = {e.name for e in ENTRIES if isinstance(e, Table) and "audit" in e.studies}
+    made = {path.stem for path in results.glob("audit/tables/*.tsv")}
+    assert {name for name in shown | made if not name.startswith("external")} <= set(rules)
 
 
 def test_a_study_that_is_too_small_still_has_an_archive(study, complete):

@@ -12,6 +12,7 @@ from marked_corpus import MARK, members_holding, read_members, write_marked_corp
 from voxaudit.workflow.sources import archived_files
 from workflows import ROOT, run_snakemake
 
+pytestmark = pytest.mark.workflow
 LITTER = (
     "config/config.yaml",
     "config/papers.yaml",
@@ -41,7 +42,6 @@ def project(tmp_path_factory, config):
         shutil.copy(path, project / name)
     with (project / "slurm/config.yaml").open("a", encoding="utf-8") as profile:
         profile.write(f"apptainer-args: --bind /{MARK}\n")
-    run_snakemake(project, config, "audit", root=project)
     for name in LITTER:
         (project / name).parent.mkdir(parents=True, exist_ok=True)
         (project / name).write_text(f"# {MARK}\n", encoding="utf-8")

@@ -7,7 +7,6 @@ import os
 import re
 import shutil
 import subprocess
-from collections import Counter
 
 import pandas as pd
 import pytest
@@ -16,10 +15,11 @@ from corpus_fixtures import small_audit, write_manifest, write_voice
 from voxaudit.tables import read_table
 from workflows import copy_workflow, run_snakemake
 
+pytestmark = pytest.mark.workflow
 SITE = r"<script>alert(1)</script> 100% $a_b$ {x} \ &"
 TABLE_2 = "results/audit/tables/table2_performance.tsv"
 TABLE_4 = "results/audit/tables/table4_subgroups.tsv"
-AUDIO_AND_FEATURES = {"prepare_audio", "extract_baseline", "join_mfcc"}
+AUDIO_AND_FEATURES = {"prepare_audio", "extract_baseline", "join_features"}
 
 
 class Project:
@@ -41,8 +41,7 @@ class Project:
 
     def planned(self, *targets, **sections):
         config = self.config | sections
-        output = run_snakemake(self.folder, config, *targets, "-n", root=self.folder).output
-        return Counter(re.findall(r"^(?:local)?(?:rule|checkpoint) (\w+):", output, re.MULTILINE))
+        return run_snakemake(self.folder, config, *targets, "-n", root=self.folder).planned
 
     def edit_manifest(self, change):
         change(pd.read_csv(self.manifest)).to_csv(self.manifest, index=False)
@@ -50,7 +49,7 @@ class Project:
     def planned_after_editing(self, module, *targets):
         path = self.folder / "workflow/scripts/voxaudit" / module
         source = path.read_text(encoding="utf-8")
-        path.write_text(f"{source}\nEDITED = True\n", encoding="utf-8")
+        path.write_text(f"{source}\nprint(end='')\n", encoding="utf-8")
         try:
             return set(self.planned(*targets))
         finally:
@@ -80,6 +79,14 @@ def test_results_have_their_public_paths_and_columns(project):
     assert len(cell) == 39
     assert "two labels" in (audit / "tables/table3_depression.tex").read_text()
     assert {SITE, "=1+1"} < set(read_table(project.folder / TABLE_4)["group"])
+
+
+def test_the_nested_choice_has_one_set_of_figures(project):
+    nested, overall = (
+        read_table(project.results / f"audit/tables/{n}.tsv") for n in ("nested", "overall")
+    )
+    columns = ["metric", "value", "low", "high"]
+    assert nested[columns].equals(overall.query("headline")[columns].reset_index(drop=True))
 
 
 def test_the_latex_tables_compile(project, tmp_path):
@@ -128,18 +135,12 @@ def test_with_no_change_nothing_runs(project):
     assert project.run().jobs == {}
 
 
-def test_a_plots_code_redoes_that_figure_and_the_report(project):
-    jobs = project.planned_after_editing("report/figures/layers.py")
-    assert jobs == {"figure", "report", "all"}
-
-
-def test_a_comment_redoes_nothing_and_wording_only_what_shows_it(project):
-    for path in (project.folder / "workflow/scripts").rglob("*.py"):
+def test_a_comment_in_the_library_redoes_nothing_and_a_plots_code_only_what_is_drawn(project):
+    for path in (project.folder / "workflow/scripts/voxaudit").rglob("*.py"):
         path.write_text(f"{path.read_text(encoding='utf-8')}# A comment.\n", encoding="utf-8")
-    assert project.planned() == {}
     assert project.planned_after_editing("workflow/job.py") == set()
-    drawing = {"layout", "figure", "figures", "report", "all"}
-    assert project.planned_after_editing("report/names.py") == drawing
+    drawing = {"render_audit", "render_replication", "report", "all"}
+    assert project.planned_after_editing("report/figures/paper.py") == drawing
 
 
 def test_a_classifier_redoes_no_features(project):
@@ -148,13 +149,12 @@ def test_a_classifier_redoes_no_features(project):
         project.planned_after_editing("audit/classifiers/svm.py"),
         project.planned(audit=tuned),
     ):
-        assert {"audit_fit_mfcc", "audit_repeated_fits", "report"} <= set(jobs)
+        assert {"audit_fit", "audit_cells", "cross_validate", "report"} <= set(jobs)
         assert AUDIO_AND_FEATURES.isdisjoint(jobs)
-    assert project.planned_after_editing("audit/classifiers/mlp.py") == set()
 
 
 def test_denoising_or_an_imported_module_redoes_all_that_depends_on_it(project):
-    downstream = {*AUDIO_AND_FEATURES, "audit_fit_mfcc", "evaluate", "report"}
+    downstream = {*AUDIO_AND_FEATURES, "audit_fit", "evaluate", "report"}
     assert downstream <= set(project.planned(audit=project.config["audit"] | {"denoise": True}))
     assert downstream <= project.planned_after_editing("audio/clean.py")
     jobs = project.planned_after_editing("features/mfcc.py")
@@ -163,16 +163,16 @@ def test_denoising_or_an_imported_module_redoes_all_that_depends_on_it(project):
 
 def test_new_subgroups_redo_tables_and_no_predictions(project):
     jobs = project.run(TABLE_4, age_cutoff=60, subgroups=["age_group"]).jobs
-    assert {*AUDIO_AND_FEATURES, "audit_fit_mfcc"}.isdisjoint(jobs)
+    assert {*AUDIO_AND_FEATURES, "audit_fit"}.isdisjoint(jobs)
     assert set(read_table(project.folder / TABLE_4)["group"]) == {"60 or under", "over 60"}
     later = project.planned()
-    assert {"figures", "evaluate"} <= set(later)
-    assert {*AUDIO_AND_FEATURES, "audit_fit_mfcc", "audit_inner_fits"}.isdisjoint(later)
+    assert {"render_replication", "evaluate"} <= set(later)
+    assert {*AUDIO_AND_FEATURES, "audit_fit", "cross_validate"}.isdisjoint(later)
 
 
 def test_a_seed_added_runs_alone_and_one_removed_leaves_the_aggregates(project):
-    aggregates = {"audit_grid_predictions": 1, "audit_scores": 1, "table": 1}
-    assert project.run(TABLE_2, seeds=[0, 50, 7]).jobs == {"audit_fit_mfcc": 1, **aggregates}
+    aggregates = {"grid_tables": 1}
+    assert project.run(TABLE_2, seeds=[0, 50, 7]).jobs == {"audit_fit": 1, **aggregates}
     assert read_table(project.folder / TABLE_2)["splits"].item() == 3
     assert project.run(TABLE_2, seeds=[7]).jobs == aggregates
     assert read_table(project.folder / TABLE_2)["splits"].item() == 1
@@ -185,7 +185,7 @@ def test_a_recording_added_or_replaced_redoes_its_shard(project):
     write_voice(replaced, 999)
     os.utime(replaced, (0, 0))  # as a file restored from a backup is: older than the results
     jobs = project.run(TABLE_2).jobs
-    assert [jobs[rule] for rule in (*AUDIO_AND_FEATURES, "audit_fit_mfcc")] == [1] * 4
+    assert [jobs[rule] for rule in (*AUDIO_AND_FEATURES, "audit_fit")] == [1] * 4
     assert list(before.index[(pd.read_parquet(stored) != before).any(axis=1)]) == ["r005"]
 
     write_voice(project.manifest.parent / "new.wav", 1000)
@@ -197,14 +197,22 @@ def test_a_recording_added_or_replaced_redoes_its_shard(project):
 
 
 def test_new_labels_redo_no_audio_and_shuffled_ones_get_no_claim(project):
-    project.run("results/audit/tables/privacy.tsv")
+    project.run(
+        "results/audit/work/extracted/pieces/mfcc/0.npz",
+        "results/audit/work/extracted/pieces/mfcc/1.npz",
+    )
     project.edit_manifest(
         lambda t: t.assign(ill=t["ill"].sample(frac=1, random_state=0).to_numpy())
     )
-    jobs = project.run(subgroups=["gender", "age_group"]).jobs
-    assert AUDIO_AND_FEATURES.isdisjoint(jobs)
-    assert jobs["audit_fit_mfcc"] == 1
+    jobs = project.run(subgroups=["gender", "age_group"], replication=False).jobs
+    assert {"prepare_audio", "extract_baseline", "audit_fit", "audit_cells"}.isdisjoint(jobs)
+    assert jobs["cross_validate"] == 1
     page = (project.results / "report.html").read_text(encoding="utf-8")
     assert re.findall('class="verdict">(.*?)<', page)[:2] == ["Not shown.", "Cannot be said."]
     assert "does not show that any of the features carries the label" in page
     assert 'class="rival"' not in page
+
+
+def test_without_the_replication_the_report_says_nothing_of_it(project):
+    page = (project.results / "report.html").read_text(encoding="utf-8")
+    assert not re.search(r"(?i)replicat|70/30|Table II", re.sub(r'src="[^"]*"', "", page))

@@ -2,11 +2,14 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 import yaml
 
 from corpus_fixtures import RATE, small_audit, tone, write_audio, write_manifest
 from voxaudit.tables import read_table
 from workflows import ROOT, run_snakemake
+
+pytestmark = pytest.mark.workflow
 
 
 def snapshot(folder):

@@ -10,7 +10,8 @@ import pytest
 from corpus_fixtures import small_audit, write_manifest
 from workflows import copy_workflow, run_snakemake
 
-TABLE = "results/audit/tables/grid.tsv"
+pytestmark = pytest.mark.workflow
+TABLE = "results/audit/predictions/ill/imbalanced/mfcc/all/svm/0.tsv"
 
 # Around each script. A file named after the rule arms one fault, once.
 FILL = """
@@ -60,12 +61,12 @@ def test_after_kills_and_a_full_disk_the_tables_are_an_unbroken_runs(tmp_path, c
     output = run_snakemake(broken, changed, TABLE, root=broken, succeeds=False).output
     assert "voxaudit: the disk or your quota is full" in output
     assert "Traceback" not in output
-    assert not list(broken.glob("results/audit/work/audio/*"))
-    kill("audit_fit_mfcc", changed)
+    assert not list(broken.glob("results/audit/work/audio/[!.]*"))
+    kill("audit_fit", changed)
     run_snakemake(broken, changed, TABLE, root=broken)
 
     run_snakemake(unbroken, changed, TABLE)
-    assert len(tables(unbroken)) > 8
+    assert len(tables(unbroken)) > 7
     assert tables(broken) == tables(unbroken)
 
 

@@ -13,6 +13,7 @@ from voxaudit.tables import read_table
 from voxaudit.user_models.classifier import load_classifier
 from workflows import run_snakemake
 
+pytestmark = pytest.mark.workflow
 THEIRS = "results/audit/external/2024/headline.tsv"
 
 
@@ -45,7 +46,7 @@ def project(tmp_path_factory):
         cross_validation={"folds": 2, "repeats": 1},
         exact_model=True,
     )
-    run_snakemake(folder, config, "model", THEIRS, "results/audit/tables/models.html")
+    run_snakemake(folder, config, "model", THEIRS, "results/audit/tables/models.tsv")
     return folder, config
 
 
@@ -78,7 +79,7 @@ def test_a_feature_table_as_the_headline(project):
     folder, config = project
     named = {"features": ["own"], "audited": [{"feature": "own", "classifier": "svm"}]}
     config["audit"] |= named | {"perturbations": ["level"], "exact_model": False}
-    tables = [f"results/audit/tables/{name}.html" for name in ("privacy", "perturbations")]
+    tables = [f"results/audit/tables/{name}.tsv" for name in ("privacy", "perturbations")]
     run_snakemake(folder, config, "model", THEIRS, *tables)
     ours = score_recordings(folder / "results", [folder / "new.csv"])
     assert list(ours["score"]) == pytest.approx(

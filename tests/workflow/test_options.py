@@ -12,6 +12,7 @@ from marked_corpus import members_holding, read_members
 from voxaudit.tables import read_table
 from workflows import run_snakemake
 
+pytestmark = pytest.mark.workflow
 IDS = ["007", "7", "1e3", "NA", "=1+1", "a b'$x{}"]
 LABEL = "=ill {x}/100% $a_b <i>"
 METHODS = ["reweighting", "thresholds", "erasure"]
@@ -33,14 +34,15 @@ def results(tmp_path_factory):
         features=["hubert", "wavlm_fusion"],
         layers=[1, 2],
         seeds=[0],
+        replication=False,
         subgroups=["gender"],
         audited=[{"feature": "wavlm_fusion", "classifier": "svm"}],
         cross_validation={"folds": 3, "repeats": 1},
         mitigation={"methods": METHODS},
     )
     config["audit"]["corpus"]["label"] = LABEL
-    run_snakemake(folder, config, "publish")
-    return folder / "results"
+    run_snakemake(folder, config | {"results": "results/my other"}, "publish")
+    return folder / "results/my other"
 
 
 def test_each_option_has_its_table_and_is_in_the_report(results):
@@ -75,4 +77,7 @@ def test_the_label_stays_text_and_the_archive_holds_no_folder_or_id(results):
     assert LABEL not in page
     members = read_members(results / "publication.zip")
     assert "published/audit/tables/mitigation.tsv" in members
-    assert members_holding(members, results.parents[1], "100% $mine", IDS[-1], "r017.wav") == []
+    assert (
+        members_holding(members, results.parents[2], "100% $mine", "my other", IDS[-1], "r017.wav")
+        == []
+    )

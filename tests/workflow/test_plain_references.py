@@ -19,6 +19,7 @@ from voxaudit.nusd.training import Cohort, Recipe, Trainer
 from voxaudit.tables import read_table
 from workflows import run_snakemake
 
+pytestmark = pytest.mark.workflow
 SEGMENT = 4096
 VARIANTS = {"narrow": {"dimensions": 3}, "main": {"components": 2}, "noisy": {"noise": 0.5}}
 

@@ -23,6 +23,7 @@ from voxaudit.cli import main
 from voxaudit.tables import read_table
 from workflows import ROOT, run_snakemake
 
+pytestmark = pytest.mark.workflow
 MANUAL = (ROOT / "docs" / "your-model.md").read_text(encoding="utf-8")
 
 
@@ -75,7 +76,7 @@ def trained(tmp_path_factory):
     own.assign(recording=[*rows["recording"], "stray"]).to_csv(data / "praat.csv", index=False)
     config = small_audit(
         manifest,
-        seeds=[0],
+        replication=False,
         subgroups=["gender", "site"],
         cross_validation={"hold_out": "site"},
         dataset_configs=["imbalanced"],
@@ -202,7 +203,7 @@ def test_an_external_corpus_teaches_the_model_nothing(trained):
     before, rows = read_table(folder / target), pd.read_csv(data / "reversed/manifest.csv")
     rows.assign(ill=1 - rows["ill"])[:9].to_csv(data / "reversed/manifest.csv", index=False)
     jobs = run_snakemake(folder, config, target).jobs
-    assert not jobs["audit_trial_fits"]
+    assert not (jobs["audit_trials"] or jobs["cross_validate"])
     columns = ["score", "predicted", "flagged"]
     pd.testing.assert_frame_equal(read_table(folder / target)[columns], before[columns][:9])
 
@@ -232,7 +233,7 @@ def supplied(tmp_path_factory):
     (folder / "my_model.py").write_text(example("python", "def score"), encoding="utf-8")
     audit = yaml.safe_load(example("yaml", "feature_tables"))["audit"]
     audit |= yaml.safe_load(example("yaml", "my_model.py:score}"))["audit"]
-    quick = {"classifiers": ["logistic"], "seeds": [0], "cross_validation": {"repeats": 1}}
+    quick = {"classifiers": ["logistic"], "cross_validation": {"repeats": 1}}
     audit |= quick | {
         "dataset_configs": ["imbalanced", "matched"],
         "perturbations": ["noise"],

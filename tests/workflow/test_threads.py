@@ -1,11 +1,13 @@
 """A job's libraries start as many threads as its rule has, not as many as the machine has."""
 
 import pandas as pd
+import pytest
 
 from corpus_fixtures import small_audit, write_manifest
 from encoder_fixtures import small_encoder
 from workflows import copy_workflow, run_snakemake
 
+pytestmark = pytest.mark.workflow
 # After each script: the size of every pool that it has loaded.
 PROBE = """
 import sys, threadpoolctl
@@ -30,8 +32,10 @@ def test_every_pool_follows_its_rules_threads(tmp_path, monkeypatch):
         layers=[1],
         seeds=[0],
     )
-    run_snakemake(folder, config, "results/audit/tables/grid.tsv", root=folder)
+    run_snakemake(
+        folder, config, "results/audit/predictions/ill/imbalanced/mine/1/svm/0.tsv", root=folder
+    )
     pools = pd.read_csv(folder / "pools.csv", names=["rule", "threads", "pool", "size"])
     assert pools[pools["size"] != pools["threads"]].empty
     seen = set(zip(pools["rule"], pools["pool"], pools["size"], strict=True))
-    assert {("encode", "torch", 2), ("audit_fit_mine", "openblas", 1)} <= seen
+    assert {("encode", "torch", 2), ("audit_fit", "openblas", 1)} <= seen

@@ -12,6 +12,7 @@ from voxaudit.cli import main
 from voxaudit.tables import read_table
 from workflows import run_snakemake
 
+pytestmark = pytest.mark.workflow
 COUNT = 120
 
 
@@ -136,15 +137,9 @@ def test_the_commands_take_the_results_folder(project, tmp_path):
 def test_matching_fits_only_the_new_cohort_and_takes_the_accuracy_away(project):
     folder, config = project
     config["audit"]["dataset_configs"] = ["imbalanced", "matched"]
-    targets = [
-        f"results/audit/tables/{name}.html" for name in ("matched", "balance", "table2_performance")
-    ]
+    targets = [f"results/audit/tables/{name}.tsv" for name in ("matched", "table2_performance")]
     jobs = run_snakemake(folder, config, *targets).jobs
-    assert (jobs["extract_baseline"], jobs["audit_fit_mfcc"], jobs["audit_headline_fits"]) == (
-        0,
-        1,
-        1,
-    )
+    assert (jobs["extract_baseline"], jobs["audit_trials"], jobs["cross_validate"]) == (0, 2, 1)
     smd = table(folder, "balance").query("attribute == 'age'").set_index("dataset_config")["smd"]
     assert abs(smd["matched"]) <= 0.1 < 1 < smd["imbalanced"]
     aucs = table(folder, "matched").query("metric == 'auc'")
