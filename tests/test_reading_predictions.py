@@ -290,3 +290,30 @@ def test_site_7_is_a_site_and_rounding_over_1_is_a_probability():
     found = read(frame.assign(score=[1.0000001, *frame.score[1:]]), "site")
     assert found["site"].value_counts().tolist() == [40, 40, 40]
     assert found["predicted"][0] == 1
+
+
+@pytest.mark.parametrize(
+    ("listing", "keys", "kept", "dropped"),
+    [
+        ("overall", ["feature", "layer", "classifier"], "mfcc/all/svm", "mfcc/all/rf"),
+        ("scores", ["model", "setting"], "ecapa/5", "ecapa/0.2"),
+    ],
+)
+def test_a_folders_model_that_its_last_run_left_out_is_not_offered(
+    tmp_path, listing, keys, kept, dropped
+):
+    """Its predictions are still there, with the labels as they once were."""
+    rows = pd.DataFrame({"recording": [*"abcd"], "speaker": [*"abcd"], "truth": [0, 0, 1, 1]})
+    rows = rows.assign(score=[0.1, 0.2, 0.8, 0.9], predicted=[0, 0, 1, 1], set="test")
+    both = [rows.assign(**dict(zip(keys, n.split("/"), strict=True))) for n in (kept, dropped)]
+    files = {"recordings": rows[["recording", "speaker"]], f"tables/{listing}": both[0][keys]}
+    if listing == "overall":
+        files["cross_validation"] = pd.concat(both)
+    else:
+        (tmp_path / "runs").mkdir()
+        files |= {f"predictions/{name}/selected": rows for name in (kept, dropped)}
+    for name, table in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        table.to_csv(tmp_path / f"{name}.tsv", sep="\t", index=False)
+    with pytest.raises(InputError, match=f"has no model '{dropped}'; choose one .*: {kept}.$"):
+        evaluate_predictions(tmp_path, tmp_path / "out", model=dropped)

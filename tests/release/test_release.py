@@ -6,6 +6,7 @@ The saved models of commit 4d0fc28, the first to save any, are in tests/audit/te
 import hashlib
 import io
 import subprocess
+from pathlib import Path
 
 import pytest
 import torch
@@ -79,7 +80,10 @@ def test_a_run_keeps_its_results_and_makes_them_again_once(released):
     assert run.output.index("is from an earlier release") < run.output.index("Finished jobid")
     assert (run.jobs["nusd_train"], run.jobs["audit_fit"]) == (1, 1)
     assert {name: (results / "previous" / name).read_bytes() for name in old} == old
-    for name, had in columns.items():
+    assert not (results / "audit/tables/nested.tsv").exists()  # which would pass for a new one
+    remade = {name: had for name, had in columns.items() if (results / name).exists()}
+    assert {*map(Path, AGAIN)} < remade.keys()
+    for name, had in remade.items():
         assert [column for column in read_table(results / name) if column in had] == had, name
 
     again = run_snakemake(folder, config, *targets, "-n")

@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from corpus_fixtures import small_audit, write_manifest, write_voice
-from voxaudit.tables import read_table
+from voxaudit.tables import read_json, read_table
 from workflows import ROOT, run_snakemake
 
 pytestmark = pytest.mark.workflow
@@ -131,6 +131,29 @@ rule mine:
     assert not (tmp_path / "results").exists()
 
 
+def test_a_copy_stays_at_its_hub_models_revision(project, tmp_path, monkeypatch):
+    cached, target = tmp_path / "hub/models--lab--voice", "results/audit/work/models/mine.id"
+    monkeypatch.setenv("HF_HUB_CACHE", str(cached.parent))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+
+    def revision_after_publishing(revision, *options):
+        shutil.rmtree(project / ".snakemake", ignore_errors=True)
+        for folder in (snapshot := cached / "snapshots" / revision, cached / "refs"):
+            folder.mkdir(parents=True, exist_ok=True)
+        (cached / "refs/main").write_text(revision)
+        (snapshot / "config.json").write_text('{"model_type": "wav2vec2", "num_hidden_layers": 2}')
+        for name in ("preprocessor_config.json", "pytorch_model.bin"):
+            (snapshot / name).write_text("{}")
+        mine = config(encoders={"mine": "lab/voice"}, features=["mine"], layers=[1])
+        run_snakemake(project, mine, target, *options)
+        return read_json(project / target)
+
+    first, second = "a" * 40, "b" * 40
+    assert revision_after_publishing(first) == first
+    assert revision_after_publishing(second) == first
+    assert revision_after_publishing(second, "--forcerun", "fetch_model") == second
+
+
 # These change the original, in this order, since a copy would make every step check its result.
 
 
@@ -151,6 +174,8 @@ def test_until_and_list_changes_do_what_snakemakes_manual_says(original, tmp_pat
 
     assert changed() == []
     assert changed(classifier_settings={"svm": {"C": [3]}}) == [PREDICTIONS]
+    both = {"classifiers": ["svm", "rf"], "classifier_settings": {"svm": {"C": [3]}}}
+    assert planned(original, PREDICTIONS, **both) == {"audit_fit"}
 
 
 def test_a_new_version_of_a_package_redoes_the_steps_that_use_it(original, tmp_path, monkeypatch):
@@ -202,9 +227,18 @@ def test_two_recordings_of_equal_size_and_time_swap_their_features(original):
 )
 def test_with_notes_or_intermediates_deleted_a_new_setting_counts(original, deleted, normalise):
     before = pd.read_parquet(original / FEATURES)
+    assert planned(original, FEATURES, normalise=not normalise) == set()
     shutil.rmtree(original / deleted)
     run_snakemake(original, config(normalise=normalise), FEATURES)
     assert not pd.read_parquet(original / FEATURES).equals(before)
+
+
+def test_a_run_that_kept_no_notes_hides_no_later_setting(original):
+    before = pd.read_parquet(original / FEATURES)
+    run_snakemake(original, config(normalise=True), FEATURES, "--drop-metadata")
+    assert not pd.read_parquet(original / FEATURES).equals(before)
+    run_snakemake(original, config(normalise=False), FEATURES)
+    assert pd.read_parquet(original / FEATURES).equals(before)
 
 
 def test_nested_numbers_booleans_and_lists_can_be_given_on_the_command_line(original):

@@ -7,14 +7,20 @@ import atexit
 import shutil
 import uuid
 
-from voxaudit.digests import digest, files_digest
+from voxaudit.digests import digest, files_digest, stamp
 from voxaudit.workflow import folder, reruns
 from voxaudit.workflow.job import memo_folder
+
+WATCHED = {}
 
 
 def watched(name, state):
     """A file that is rewritten when `state()` changes. A cluster's job only needs its path."""
-    return reruns.watch(name, state()) if workflow.is_main_process else str(reruns.state_file(name))
+    path = reruns.state_file(name)
+    if workflow.is_main_process:
+        reruns.watch(name, state())
+        WATCHED[path] = stamp(path)
+    return str(path)
 
 
 def code(script):
@@ -51,6 +57,11 @@ def supplied_state(wildcards):
     return users_files(f"model {wildcards.supplied}", tuple(files))
 
 
+def fit_state(wildcards):
+    """Snakemake compares no params of a job that has gained an output, as with a new cell."""
+    return watched(f"fits/{digest(str(results_folder()))}", lambda: digest([*rules.audit_fit.params]))
+
+
 def template_state(wildcards):
     texts = (path.read_text("utf-8") for path in sorted(LIBRARY.glob("report/templates/*")))
     return watched("code/templates", lambda: digest([*texts]))
@@ -79,8 +90,8 @@ def seal():
         if is_dry:  # a real run may be under way
             return reruns.watch("seal/dry", uuid.uuid4().hex)
         sealed.renew()
-    if not (is_dry or workflow.touch):
-        atexit.register(sealed.close)
+    if not (is_dry or workflow.touch) and workflow.execution_settings.keep_metadata:
+        atexit.register(sealed.close, WATCHED)
     return str(sealed.token)
 
 
@@ -92,7 +103,7 @@ def protect(study, is_dry):
     if folder.is_older(place):
         logger.warning(
             f"voxaudit: {place} is from an earlier release, so a run computes it again, once. Its "
-            f"tables and weights are first copied to {folder.place_to_keep(place)}."
+            f"tables and weights are first put aside in {folder.place_to_keep(place)}."
         )
         if not is_dry:
             folder.keep_results(place)

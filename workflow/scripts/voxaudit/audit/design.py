@@ -125,10 +125,16 @@ def cells(study: Mapping[str, Any]) -> list[Cell]:
 
 
 def named_audited_cells(study: Mapping[str, Any]) -> list[Cell]:
-    """The cells that `audited` names, or else the defaults. With none, the grid's best is taken."""
-    if "audited" not in study:
-        return [cell for cell in DEFAULT_AUDITED if cell in cells(study)]
-    return [Cell(c["feature"], str(c["layer"]), c["classifier"]) for c in study["audited"]]
+    """The cells that `audited` names, or else the defaults.
+
+    With none, the replication takes its best cell. Without the replication one is fixed beforehand.
+    """
+    if "audited" in study:
+        return [Cell(c["feature"], str(c["layer"]), c["classifier"]) for c in study["audited"]]
+    defaults = [cell for cell in DEFAULT_AUDITED if cell in cells(study)]
+    if defaults or study["replication"]:
+        return defaults
+    return sorted(cells(study), key=lambda cell: cell[:2] != DEFAULT_AUDITED[0][:2])[:1]
 
 
 def headline_kind(study: Mapping[str, Any]) -> str:

@@ -101,6 +101,8 @@ def tested_members(
     elif reason := why_too_small(cohort, f"{name}/{dataset_config}"):
         raise (InputError if is_main else Skipped)(f"{reason}.")
     cohort = with_sites(cohort, recordings, sites, tasks[name].label)
+    if not (is_main or sites) and (smaller := min(class_sizes(cohort))) < study["folds"]:
+        raise Skipped(f"the smaller class has {smaller} speakers, which is fewer than the folds.")
     if not is_main and (reason := why_untrainable(cohort)):
         whom = "matched" if dataset_config == design.MATCHED else "task's"
         raise Skipped(f"among the {whom} speakers, {reason}.")

@@ -158,6 +158,16 @@ def _chosen(
     raise InputError(f"{path}: {problem}; choose one with {option}: {choices}.{other}")
 
 
+def _is_current(study: Path, name: str) -> bool:
+    """A model that the config no longer asks for leaves its predictions, with the old labels."""
+    path = study / "tables" / ("scores.tsv" if (study / "runs").exists() else "overall.tsv")
+    if name == HEADLINE or not path.exists():
+        return True
+    listed = read_table(path, text=True)
+    keys = listed.filter(["feature", "layer", "classifier", "model", "setting"]).to_numpy()
+    return "skipped" in listed or any(name in (row[0], "/".join(row)) for row in keys)
+
+
 def _of_folder(folder: Path, model: str | None, option: str) -> Source:
     """Without a `model`, the audit's headline."""
     studies = [
@@ -179,6 +189,7 @@ def _of_folder(folder: Path, model: str | None, option: str) -> Source:
             if not (rows["set"] == "test").any():  # the selected epoch flatters the dev set
                 rows = read_table(file.with_stem("last"), text=True).dropna(subset="truth")
             found["/".join(file.parts[-3:-1])] = study, rows
+    found = {name: each for name, each in found.items() if _is_current(each[0], name)}
     if not found:
         raise InputError(f"{folder}: it holds no finished predictions; run the workflow first.")
     model = _chosen(folder, model or (HEADLINE if HEADLINE in found else None), list(found), option)

@@ -47,6 +47,11 @@ def fetch_model(model: str, *, encoder: bool = True) -> dict[str, str]:
     }
 
 
+def place_of(model: str) -> str | None:
+    """Where a model that is given as a folder lies, which changes when a project moves."""
+    return str(Path(model).absolute()) if Path(model).is_dir() else None
+
+
 def weights_digest(fetched: Mapping[str, str]) -> str:
     """Of a model's settings and weights, wherever they lie. A hub's revision stands for them."""
     if fetched["revision"] != "unknown":

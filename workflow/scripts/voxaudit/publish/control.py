@@ -91,8 +91,11 @@ def public_results(
         return dict(files), {}
 
     def rules_of(place: str) -> Rules:
+        return withholding_rules(place, people[place], settings[place], min_speakers)
+
+    def rules_if_tested(place: str) -> Rules:
         try:
-            return withholding_rules(place, people[place], settings[place], min_speakers)
+            return rules_of(place)
         except Skipped:  # an external corpus was not tested, and `external` only says why
             return dict.fromkeys(["flow", "overall", "differences"], unchanged)
 
@@ -100,7 +103,7 @@ def public_results(
     withheld: dict[str, str] = {}
     for study, results in studies.items():
         copy = Copy(results, folder / study, min_speakers, people[study], settings[study])
-        external = {Path(p).name: rules_of(p) for p in corpora if p.startswith(f"{study}/")}
+        external = {Path(p).name: rules_if_tested(p) for p in corpora if p.startswith(f"{study}/")}
         rules = rules_of(study) | _external_rules(copy.tables(), external)
         earlier = [read for place, read in corpora.items() if place.split("/")[0] in reported]
         again = share_people(corpora[study], earlier)

@@ -67,8 +67,10 @@ def audit_defaults(audit: Mapping[str, Any]) -> dict[str, Any]:
     replication = bool(form.origin == PITT or asked)
     defaults: dict[str, Any] = {"denoise": form.denoised, "replication": replication}
     wanted = _typed(str(audit.get("replication", replication)), {"type": "boolean"})
-    if not (wanted or audit.keys() & {"audited", "classifier_settings"}):
-        defaults["classifiers"] = ["logistic"]
+    if not wanted:
+        audited = [cell["classifier"] for cell in audit.get("audited", [])]
+        named = ["logistic", *audit.get("classifier_settings", {}), *audited]
+        defaults["classifiers"] = list(dict.fromkeys(named))
     return defaults
 
 

@@ -22,8 +22,8 @@ from voxaudit.workflow.sources import LIBRARY
 DEFINITIONS, ASSIGNMENTS = (ast.FunctionDef, ast.ClassDef), (ast.Assign, ast.AnnAssign)
 WHOLE, LOOSE = "*", ""
 NO_MEANING = ("ctx", "kind", "annotation", "returns", "simple", "type_comment")
-# These do the sums for other packages, so they count wherever one of those needs them.
-NUMERICAL = ("numpy", "scipy", "numba", "soxr", "scikit-learn")
+# These do the work of other packages, so they count wherever one of those needs them.
+NUMERICAL = ("numpy", "scipy", "numba", "soxr", "scikit-learn", "rustling", "audinterface")
 # They are installed under other names than they are imported by.
 DISTRIBUTIONS = {"sklearn": "scikit-learn", "yaml": "pyyaml", "PIL": "pillow"}
 

@@ -16,6 +16,8 @@ from voxaudit.workflow.config import DEMO_FOLDER
 AFFECTS_NO_RESULT = True
 # It marks a study's folder of format 3. Those of formats 1 and 2 have no memos.
 MARK = ".format-3"
+# A config may no longer ask for some of what is in these, which would then pass for new.
+MAY_LINGER = ("tables", "figures", "predictions", "mitigated", "headline_mitigated")
 
 
 def note_owner(folder: Path, audio: Mapping[str, Any]) -> None:
@@ -69,6 +71,9 @@ def keep_results(folder: Path) -> None:
         if (folder.parent / name).exists() and not (place.parent / name).exists():
             shutil.copy2(folder.parent / name, place.parent)
     partial.rename(place)
+    for name in MAY_LINGER:
+        shutil.rmtree(folder / name, ignore_errors=True)
+    (folder / "cross_validation.tsv").unlink(missing_ok=True)
     with suppress(OSError, ValueError):
         note_owner(folder, json.loads((folder / "work" / "corpus.json").read_bytes())["audio"])
     (folder / MARK).touch()

@@ -9,6 +9,7 @@ import json
 import os
 import re
 import uuid
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -65,36 +66,47 @@ class Seal:
     def __init__(self, results: Path) -> None:
         self.results = results
         self.token = state_file(f"seal/{digest(str(results))}")
+        # Absolute, since Snakemake has left its `--directory` by the time that the seal is closed.
+        self._folder, self._notes = results.absolute(), NOTES.absolute()
         self._stamps = self.token.with_name("stamps")
 
     def is_broken(self) -> bool:
         if (sealed := _read(self._stamps)) is None or not self.token.exists():
             return True
-        now = self._now()
-        gone = [name for name in sealed.keys() - now.keys() if not MAY_GO.search(name)]
-        now.pop(str(NOTES), None)
-        return bool(gone) or any(sealed.get(name) != value for name, value in now.items())
+        files = self._files()
+        gone = sealed.keys() - files.keys() - self._noted().keys()
+        changed = any(sealed.get(name) != value for name, value in files.items())
+        return changed or not all(map(MAY_GO.search, gone))
+
+    def is_empty(self) -> bool:
+        return not self._files()
 
     def renew(self) -> None:
         _write(self.token, {"results": str(self.results), "renewed": uuid.uuid4().hex})
-        _write(self._stamps, self._now())
+        _write(self._stamps, self._files() | self._noted())
 
-    def close(self) -> None:
-        """A file that has gone stays listed. Snakemake takes a failed job's later ones for done."""
+    def close(self, watched: Mapping[Path, list[int]]) -> None:
+        """`watched` has the stamp of each state's file, as this run left it.
+
+        A file that has gone stays listed. Snakemake takes a failed job's later ones for done.
+        """
         with suppress(OSError):  # the seal is then broken, which is safe
-            _write(self._stamps, (_read(self._stamps) or {}) | self._now())
+            # Otherwise a dry run saw new code meanwhile, and a job on the old code may look newer.
+            if all(stamp(path) == left for path, left in watched.items()):
+                _write(self._stamps, (_read(self._stamps) or {}) | self._files() | self._noted())
 
-    def _now(self) -> dict[str, list[int]]:
-        paths = [self.results / name for name in SEALED]
+    def _files(self) -> dict[str, list[int]]:
+        paths = [self._folder / name for name in SEALED]
         for top in tuple(paths):
             for parent, folders, files in os.walk(top, followlinks=True):
                 folders[:] = [name for name in folders if not name.startswith(".")]
                 paths += [Path(parent, name) for name in files if not name.startswith(".")]
-        notes: dict[str, list[int]] = {str(NOTES): []} if NOTES.exists() else {}
-        return notes | {str(path): stamp(path) for path in paths if path.is_file()}
+        return {str(p.relative_to(self._folder)): stamp(p) for p in paths if p.is_file()}
 
-    def is_empty(self) -> bool:
-        return not self._now().keys() - {str(NOTES)}
+    def _noted(self) -> dict[str, list[int]]:
+        """Snakemake keeps a note for each result, and compares no params without it."""
+        notes = (path for path in self._notes.rglob("*") if path.is_file())
+        return {str(NOTES / path.relative_to(self._notes)): [] for path in notes}
 
 
 def _read(path: Path) -> Any:

@@ -161,9 +161,9 @@ def nested_display(table: pd.DataFrame) -> Display:
     values = with_interval(table, "value", points=True)
     cells = spread({"Task": table["task"].map(task_title)}, table["metric"].map(title), values)
     note = (
-        "Percent, with 95% intervals over speakers. In each of five folds the best cell is chosen "
-        "without that fold, on the full cohort. The classifiers are fitted as in the tables above, "
-        "so these figures need not equal the headline's."
+        "Percent, with 95% intervals over speakers. In each fold the best cell is chosen without "
+        "that fold, on the full cohort. The folds and the fitting are the headline's, and not "
+        "those of the tables above."
     )
     return Display("Picking the best cell, in nested cross-validation.", cells, note)
 

@@ -31,8 +31,8 @@ def encoder_display(table: pd.DataFrame) -> Display:
     values = with_interval(table, "value", points=True)
     cells = spread({"Measure": measure_titles(table)}, features, values)
     note = (
-        "Percent, with 95% intervals over speakers, uncorrected for their number. In each of five "
-        "folds a feature's layer and classifier are chosen without that fold. The layer named is "
+        "Percent, with 95% intervals over speakers, uncorrected for their number. In each "
+        "fold a feature's layer and classifier are chosen without that fold. The layer named is "
         "the one most often chosen, and is what the attackers get."
     )
     return Display("Accuracy, gaps and speaker leakage of each feature.", cells, note)
