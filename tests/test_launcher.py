@@ -12,7 +12,7 @@ from hatchling.builders.wheel import WheelBuilder
 
 from voxaudit.cli import main
 from voxaudit.workflow.config import load_schema, resolve_config
-from voxaudit.workflow.sources import LIBRARY_FOLDER, archived_files
+from voxaudit.workflow.sources import SCRIPTS, archived_files
 from workflows import ROOT
 
 SCHEMA = load_schema(ROOT / "workflow" / "schemas")
@@ -85,6 +85,13 @@ def test_all_cores_unless_the_user_sets_a_limit(options, arguments, cores, jobs)
 def test_arguments_reach_snakemake_as_they_are(options):
     given = options("--forcerun", "report", "--", "check", "a b")
     assert (list(given.forcerun), given.targets) == (["report"], ["check", "a b"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "loggers"), [([], ["voxaudit"]), (["--verbose"], []), (["--quiet"], [])]
+)
+def test_the_display_is_on_unless_snakemakes_output_is_asked_for(options, arguments, loggers):
+    assert options(*arguments).logger == loggers
 
 
 def test_a_dotted_key_sets_a_nested_one(options):
@@ -161,7 +168,18 @@ def test_the_wheel_holds_what_an_archive_needs_and_the_library_once(wheel):
     )
     files = dict(line.split("\t") for line in python_with(wheel, "-c", code).stdout.splitlines())
     assert files.keys() == archived_files(ROOT).keys()
-    assert files[f"{LIBRARY_FOLDER}/cli.py"] == str(wheel / "voxaudit/cli.py")
+    for name in ("voxaudit/cli.py", "snakemake_logger_plugin_voxaudit/__init__.py"):
+        assert files[f"{SCRIPTS}/{name}"] == str(wheel / name)
+
+
+def test_snakemake_finds_the_wheels_plugin_without_importing_the_library(wheel):
+    code = (
+        "import sys, snakemake.cli\n"
+        "snakemake.cli.parse_args(['--logger', 'voxaudit'])\n"
+        "print(sys.modules['snakemake_logger_plugin_voxaudit'].__path__, 'voxaudit' in sys.modules)"
+    )
+    done = python_with(wheel, "-c", code)
+    assert done.stdout == f"['{wheel}/snakemake_logger_plugin_voxaudit'] False\n", done.stderr
 
 
 def test_the_wheel_plans_the_demo_and_after_init_the_users_config(wheel):

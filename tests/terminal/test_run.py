@@ -4,18 +4,23 @@ import html
 import os
 import pty
 import re
+import shutil
 import signal
 import subprocess
 import sys
 import termios
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 import yaml
 
 from corpus_fixtures import small_audit, write_manifest
+from voxaudit.terminal.costs import RULES, SHARDED, TARGETS
+from workflows import ROOT
 
 COMMAND = [sys.executable, "-m", "voxaudit.cli", "run"]
+SNAKEMAKE = [Path(sys.executable).with_name("snakemake"), "-s", ROOT / "workflow/Snakefile"]
 SCORES = "results/audit/work/scored/mine/0.tsv"
 MODEL = """
 import logging, os, signal, sys, time
@@ -29,9 +34,9 @@ def score(samples):
 """
 
 
-def in_a_log(folder, *arguments, status=0, **variables):
+def in_a_log(folder, *arguments, status=0, command=COMMAND, **variables):
     done = subprocess.run(
-        [*COMMAND, *arguments],
+        [*command, *arguments],
         cwd=folder,
         env=os.environ | variables,
         stdout=subprocess.PIPE,
@@ -85,11 +90,12 @@ def run_log(folder, output):
 
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
-    quick = {"seeds": [0], "cross_validation": {"repeats": 1, "folds": 3}}
+    quick = {"replication": False, "cross_validation": {"repeats": 1, "folds": 3}}
     folder = write_project(tmp_path_factory.mktemp("project"), 24, "out/a", **quick)
     return folder, *in_a_terminal(folder, "--cores", "2")
 
 
+@pytest.mark.workflow
 def test_a_run_shows_its_progress_and_leaves_the_reports_answers(finished):
     folder, written, lines = finished
     shown = re.findall(r"\x1b\[K([A-Z][a-z ]+): \[[#-]+\] +(\d+)% [^\r]* left", written)
@@ -107,12 +113,14 @@ def test_a_run_shows_its_progress_and_leaves_the_reports_answers(finished):
     assert "Finished jobid" in run_log(folder, written) and "jobid" not in written
 
 
+@pytest.mark.workflow
 def test_a_run_with_nothing_to_do_still_answers_from_any_folder(finished, tmp_path):
     output = in_a_log(tmp_path, "--directory", finished[0])
     assert output.startswith("Everything is up to date.\n") and "Does it work?" in output
     assert output.endswith(f"The report is {finished[0]}/out/a/report.html\n")
 
 
+@pytest.mark.workflow
 def test_other_targets_end_with_their_own_result_and_no_old_answers(finished):
     output = in_a_log(finished[0], "check", "model")
     assert "warning: 4 cases: small subgroup. For example:\n    small subgroup: gender" in output
@@ -121,26 +129,59 @@ def test_other_targets_end_with_their_own_result_and_no_old_answers(finished):
     assert output.endswith("The audit model is out/a/audit/model\n")
 
 
+@pytest.mark.workflow
 def test_a_dry_run_names_each_cause(finished):
-    folder = finished[0]
-    table = folder / "out/a/audit/tables/flow.tsv"
-    as_it_was = table.read_bytes()
-    table.write_bytes(as_it_was + b"mine\n")
-    output = in_a_log(folder, "-n", "--config", "audit.denoise=true", "audit.prevalence=0.1")
-    table.write_bytes(as_it_was)
-    assert "  prepare_audio: `denoise` was false and is now true\n" in output
-    assert "  flow: its result was edited" in output
-    assert re.search(r"clinical.*: `prevalence` was unset and is now 0.1", output)
-    assert re.search(r"features: (\d) steps\n  \1 steps: only if an earlier step's", output)
+    output = in_a_log(finished[0], "-n", "--config", "audit.denoise=true", "audit.prevalence=0.1")
+    assert "  prepare_audio: its settings have changed\n" in output
+    assert "  `audit.denoise` was false and is now true\n" in output
+    assert "  `audit.prevalence` was unset and is now 0.1\n" in output
+    assert output.count(" and is now ") == 2
+    assert re.search(r"features: (\d) steps\n  \1 steps: after an earlier step\n", output)
     assert "Reading the corpus" not in output
+    assert re.search(r"\nIt would take .* on \d+ cores?. That is an upper figure", output)
 
 
+@pytest.mark.workflow
+def test_a_dry_run_says_that_edited_results_are_checked(finished, tmp_path):
+    edited = shutil.copytree(finished[0], tmp_path / "copy")
+    (edited / "out/a/audit/tables/flow.tsv").write_text("mine")
+    output = in_a_log(edited, "-n")
+    assert output.startswith("voxaudit: the results are not as the last run left them")
+    assert "to be checked against the results" in output and "upper figure" in output
+
+
+@pytest.mark.workflow
+def test_snakemake_itself_gives_the_same_display(finished):
+    output = in_a_log(finished[0], "--logger", "voxaudit", "--cores", "1", command=SNAKEMAKE)
+    assert "Everything is up to date.\n" in output and "Building DAG" not in output
+    assert output.endswith("The report is out/a/report.html\n")
+
+
+@pytest.mark.workflow
 def test_snakemakes_own_output_is_there_when_asked_for(finished):
-    assert "Building DAG of jobs" in in_a_log(finished[0], "--verbose")
+    assert "Building DAG of jobs" in in_a_log(finished[0], "--verbose", "--logger", "voxaudit")
     summary = in_a_log(finished[0], "--summary")
     assert "out/a/report.html\t" in summary and "Does it work?" not in summary
 
 
+def test_a_dry_run_times_the_demo_before_its_corpora_exist(tmp_path):
+    output = in_a_log(tmp_path, "-n", "--cores", "2")
+    assert "Training networks: 20 steps, not made yet\n" in output
+    assert re.search(r"\nIt would take about [3-9] min on 2 cores with no GPU.\n$", output)
+    assert not (tmp_path / "results").exists()
+
+
+def test_each_rule_that_has_a_cost_exists(tmp_path):
+    listed = re.findall(r"^\w+", in_a_log(tmp_path, "--list-rules"), re.MULTILINE)
+    assert {*RULES, *SHARDED, *TARGETS} <= set(listed)
+
+
+def test_a_refused_target_is_one_sentence(tmp_path):
+    output = in_a_log(write_project(tmp_path, 3), "nusd", status=1)
+    assert output == "voxaudit: config: it has no `nusd` section; add one.\n"
+
+
+@pytest.mark.workflow
 def test_a_refused_corpus_is_said_once_and_ends_with_the_logs(tmp_path):
     write_project(tmp_path, 3)
     (tmp_path / "corpus/audio/r000.wav").unlink()
@@ -153,6 +194,7 @@ def test_a_refused_corpus_is_said_once_and_ends_with_the_logs(tmp_path):
     assert "Error" not in output
 
 
+@pytest.mark.workflow
 def test_a_killed_step_and_ctrl_c_end_with_our_sentence(tmp_path):
     write_project(tmp_path, 3, models={"mine": "model.py:score"})
     (tmp_path / "model.py").write_text(MODEL)

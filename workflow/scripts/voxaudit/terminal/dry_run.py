@@ -1,96 +1,90 @@
-"""What a run would do, and why."""
+"""What a run would do, why, and about how long it would take."""
 
 import json
-from collections.abc import Collection, Iterator, Mapping, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from voxaudit.terminal.steps import STAGES, Step
+from voxaudit.terminal.costs import STAGES, stage_of
+from voxaudit.terminal.display import Step, roughly
 
 NOT_MADE = "not made yet"
+FOLLOWS = "after an earlier step"
 MAX_CAUSES = 4  # shown for a stage
 MAX_VALUE = 40  # characters of a setting's value
-BY_NAME = ("table", "analysis", "layout", "figure", "figures")  # rules that serve the catalogue
-# Params that hold a digest, by what it is a digest of.
-DIGESTS = {
-    "files": "the files that it reads may have changed",
-    "state": "a file that you supplied has changed",
-    "audio": "its recordings have changed",
-    "plan": "the recordings have changed",
-    "order": "the recordings have changed",
-    "code": "its code has changed",
-    "templates": "its code has changed",
-    "sources": "the workflow's files have changed",
+# What a part of Snakemake's reason means here. The first match counts.
+UPDATED = r"Updated input files: .*\.snakemake/voxaudit/"
+MEANINGS = {
+    "Forced execution": "you asked for it to be redone",
+    "Rules with": "it runs whenever it is asked for",
+    "Missing output files": NOT_MADE,
+    "Incomplete output files": "it was interrupted",
+    f"{UPDATED}seal/": "to be checked against the results",
+    f"{UPDATED}files/": "a file that you supplied may have changed",
+    f"{UPDATED}code/sources/": "the workflow's files have changed",
+    f"{UPDATED}code/|Code has changed": "its code or a package has changed",
+    r"Updated input files: \S": "an input is newer than its result",
+    "Params have changed": "its settings have changed",
+    "Set of input files has changed": "it has other inputs",
+    "Software environment": "its container or conda environment has changed",
 }
 
 
-def record_causes(
-    changed: Collection[str], stored: Mapping[str, Any] | None, now: Mapping[str, Any]
-) -> list[str]:
-    """`changed` is what `Records.differences` found between the two records."""
-    if stored is None or "record" in changed:
-        return ["there is no record of what made it"]
-    causes = list(_setting_changes("settings", stored["settings"], now["settings"]))
-    for part, cause in (
-        ("code", DIGESTS["code"]),
-        ("software", "its container or conda environment has changed"),
-        ("outputs", "its result was edited, and would be overwritten"),
-    ):
-        causes += [cause] * (part in changed)
-    if "settings" in changed and not causes:
-        causes.append("its settings have changed")
-    if "inputs" in changed and not causes:
-        names = [name for name in now["inputs"] if name in changed]
-        causes.append(f"its input {names[0]} has changed" if names else "it has fewer inputs")
-    return list(dict.fromkeys(causes))
+def causes_of(reason: str) -> list[str]:
+    """From Snakemake's reason for a job. It looks for no other in a job that follows another."""
+    causes = []
+    for part in reason.split("; "):
+        causes += [words for key, words in MEANINGS.items() if re.match(key, part)][:1]
+    return [NOT_MADE] if NOT_MADE in causes else list(dict.fromkeys(causes)) or [FOLLOWS]
 
 
-def _setting_changes(name: str, old: Any, new: Any) -> Iterator[str]:
-    if old == new:
-        return
+def setting_changes(old: Any, new: Any, name: str = "") -> Iterator[str]:
     if isinstance(old, dict) and isinstance(new, dict):
-        for key in dict.fromkeys([*new, *old]):
-            inner = name if key in ("arguments", "value", "function") else key
-            yield from _setting_changes(inner, old.get(key), new.get(key))
-    elif name in DIGESTS and "/" not in str(new) and not isinstance(new, list):
-        yield DIGESTS[name]
-    else:
-        was, is_now = ("unset" if value is None else json.dumps(value) for value in (old, new))
-        short = max(len(was), len(is_now)) <= MAX_VALUE
-        yield f"`{name}` was {was} and is now {is_now}" if short else f"`{name}` has changed"
+        for key in {**new, **old}:
+            yield from setting_changes(old.get(key), new.get(key), f"{name}.{key}".lstrip("."))
+    elif old != new:
+        was, now = ("unset" if v is None else json.dumps(v) for v in (old, new))
+        short = max(len(was), len(now)) <= MAX_VALUE
+        yield f"`{name}` was {was} and is now {now}" if short else f"`{name}` has changed"
 
 
-def plan_lines(causes: Mapping[Step, Sequence[str]], *, is_planned: bool) -> list[str]:
+def plan_lines(causes: Mapping[Step, Sequence[str]], changes: list[str], cores: int) -> list[str]:
     lines = ["This is a dry run, which changes nothing. A run would do the following.", ""]
+    in_series = 0.0  # what no number of cores can shorten
     for stage in STAGES:
-        steps = [step for step in causes if step.stage == stage]
-        by_cause: dict[str, list[Step]] = {}
+        if not (steps := [step for step in causes if stage_of(step.rule) == stage]):
+            continue
+        in_series += max(step.work / step.threads for step in steps)
+        by_cause = defaultdict(list)
         for step in steps:
             for cause in causes[step]:
-                by_cause.setdefault(cause, []).append(step)
-        lines += [f"{stage}: {_steps(len(steps))}"] * bool(steps)
-        if len(by_cause.get(NOT_MADE, ())) == len(steps) > 0:
+                by_cause[cause].append(step)
+        following = by_cause.pop(FOLLOWS, [])
+        ranked = sorted(by_cause, key=lambda cause: (-len(by_cause[cause]), cause))
+        lines.append(f"{stage}: {_count(len(steps), 'step')}")
+        if ranked == [NOT_MADE] and not following:
             lines[-1] += f", {NOT_MADE}"
             continue
-        ranked = sorted(by_cause, key=lambda cause: (-len(by_cause[cause]), cause))
         lines += [f"  {_named(by_cause[cause])}: {cause}" for cause in ranked[:MAX_CAUSES]]
-        if len(ranked) > MAX_CAUSES:
-            lines.append(f"  other causes: {len(ranked) - MAX_CAUSES}")
-        if following := sum(not causes[step] for step in steps):
-            lines.append(f"  {_steps(following)}: only if an earlier step's result changes")
-    if not is_planned:
-        lines += [
-            "",
-            "The steps that depend on the corpus and its cohorts are not all known yet. "
-            "Run the target `check` first to see them.",
-        ]
-    return lines
+        lines += [f"  other causes: {len(ranked) - MAX_CAUSES}"] * (len(ranked) > MAX_CAUSES)
+        lines += [f"  {_count(len(following), 'step')}: {FOLLOWS}"] * bool(following)
+    if changes:
+        lines += ["", "Since the last run that finished:", *(f"  {each}" for each in changes)]
+    time = roughly(max(sum(step.work for step in causes) / cores, in_series))
+    estimate = f"It would take {time} on {_count(cores, 'core')}"
+    if {"encode", "score_model", "nusd_train"} & {step.rule for step in causes}:
+        estimate += " with no GPU"
+    if any(cause != [NOT_MADE] for cause in causes.values()):
+        estimate += ". That is an upper figure, since a long step keeps a result that still matches"
+    return [*lines, "", f"{estimate}."]
 
 
 def _named(steps: Sequence[Step]) -> str:
-    names = sorted({step.wildcards[-1] if step.rule in BY_NAME else step.rule for step in steps})
+    names = sorted({step.rule for step in steps})
     listed = ", ".join(names[:3]) + ", ..." * (len(names) > 3)
-    return listed if len(steps) == 1 else f"{_steps(len(steps))} ({listed})"
+    return listed if len(steps) == 1 else f"{len(steps)} steps ({listed})"
 
 
-def _steps(count: int) -> str:
-    return f"{count} step{'s' * (count != 1)}"
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

@@ -3,15 +3,11 @@
 import re
 import signal
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from subprocess import CalledProcessError
 
-from voxaudit.errors import InputError
-from voxaudit.terminal.project import shown
-from voxaudit.terminal.steps import Step
-from voxaudit.workflow.job_log import JobLog
+from voxaudit.terminal.display import Step
 
 MAX_CAUSES = 5
 MAX_LINES = 12  # of a message that is not ours
@@ -31,31 +27,26 @@ LOCKED = (
 @dataclass
 class Failure:
     step: Step
-    log: JobLog | None
-    other_logs: list[Path]  # the cluster's
+    logs: list[Path]  # its own, and the cluster's
     executor_says: str
-    error: BaseException | None
+    error: str  # Snakemake's words, for a step on this machine
 
     def gave_a_cause(self) -> bool:
-        return bool(self.log and (self.log.errors or self.log.crash))
-
-    def own_sentence(self) -> str:
-        return "\n".join(self.log.errors) if self.log else ""
+        return bool(self.step.log.errors or self.step.log.crash)
 
     def what_happened(self, printed: Sequence[Path]) -> str:
         """For a step that gave no sentence. `printed` holds what local steps printed."""
-        if self.log and self.log.crash:
-            return f"failed with {self.log.crash}"
+        if self.step.log.crash:
+            return f"failed with {self.step.log.crash}"
         for status, sentence in BY_SLURM_STATUS.items():
             if f"status is: '{status}" in self.executor_says:
                 return sentence
-        codes = [e.returncode for e in _chain(self.error) if isinstance(e, CalledProcessError)]
-        if {-signal.SIGKILL, 128 + signal.SIGKILL} & set(codes):
+        if re.search(r"died with <Signals.SIGKILL|exit status 137\b", self.error):
             return KILLED
-        if codes and codes[0] < 0:
-            return f"crashed ({signal.strsignal(-codes[0])})."
-        never_began = not (self.log and self.log.path.exists())
-        if never_began and (error := _last_exception(self.other_logs if not codes else printed)):
+        if died := re.search(r"died with <Signals.\w+: (\d+)>", self.error):
+            return f"crashed ({signal.strsignal(int(died[1]))})."
+        outputs = printed if self.error else self.logs[1:]
+        if not self.step.log.began and (error := _last_exception(outputs)):
             return f"could not start: {error}"
         said = re.split(
             r"For further error details|\s*sbatch call:| Reasons?: ", self.executor_says
@@ -67,13 +58,12 @@ def failure_lines(failures: Iterable[Failure], run_logs: Sequence[Path], start: 
     """Each cause once, with the logs of the first step that it stopped."""
     by_cause: dict[tuple[str, str], list[Failure]] = defaultdict(list)
     for failure in failures:
-        own = failure.own_sentence()
+        own = "\n".join(failure.step.log.errors)
         by_cause[own, "" if own else failure.what_happened(run_logs)].append(failure)
     lines = []
     for (own, happened), (first, *others) in list(by_cause.items())[:MAX_CAUSES]:
         lines += own.splitlines() or [f"voxaudit: the step {first.step} {happened}"]
-        logs = [*([first.log.path] if first.log else []), *first.other_logs]
-        logs = [path for path in logs if path.exists()]
+        logs = [path for path in first.logs if path.exists()]
         notes = [f"It stopped {1 + len(others)} steps."] if others else []
         if logs:
             whose = "The first one's" if others else "That step's"
@@ -84,26 +74,25 @@ def failure_lines(failures: Iterable[Failure], run_logs: Sequence[Path], start: 
     return lines
 
 
-def workflow_error(kind: str, text: str, error: BaseException | None) -> str:
-    """For an error of Snakemake's that is no step's. `kind` is the name of its class."""
-    if ours := [each for each in _chain(error) if isinstance(each, InputError)]:
-        return f"voxaudit: {ours[0]}"
-    if kind == "LockException":
+def workflow_error(text: str) -> str:
+    """For an error of Snakemake's that is no step's."""
+    if ours := re.search(r"\bInputError\b[^\n]*?:\s(.*?)(?:\nWildcards:|\n  File |\Z)", text, re.S):
+        return f"voxaudit: {ours[1].strip()}"
+    if text.startswith("LockException"):
         return f"voxaudit: {LOCKED}"
     if unknown := re.search(r"No rule to produce (.*?)(?: \(if you use|$)", text):
         return f"voxaudit: `{unknown[1]}` is no target or result; `voxaudit run --help` lists them."
-    if isinstance(error, OSError) and error.filename:
-        return f"voxaudit: {error.filename}: {error.strerror}."
+    if of_a_file := re.search(r"Error: \[Errno \d+\] (.*): '(.*)'\s*\Z", text):
+        return f"voxaudit: {of_a_file[2]}: {of_a_file[1]}."
     text = re.sub(r'^(Traceback.*|  File ".*(\n\s{4}.*)*)$', "", text, flags=re.MULTILINE)
     text = re.sub(r"(subprocess\.)?(CalledProcess|Workflow)Error( in file .*)?:", "", text)
     lines = [line for line in text.strip().splitlines() if line.strip()]
     return "voxaudit: " + "\n".join(lines[:MAX_LINES])
 
 
-def _chain(error: BaseException | None) -> Iterator[BaseException]:
-    while error is not None:
-        yield error
-        error = error.__cause__ or error.__context__
+def shown(path: Path, start: Path) -> str:
+    """As the user would type it, from where they started the command."""
+    return str(path.relative_to(start) if path.is_relative_to(start) else path)
 
 
 def _last_exception(logs: Iterable[Path]) -> str:

@@ -33,20 +33,35 @@ class Formatter(logging.Formatter):
 class JobLog:
     """What a job has said so far."""
 
-    path: Path
+    path: Path | None
+    since: float = 0.0  # when the job was started
     epochs: int = 0  # of a job that trains a network
     share_done: float = 0.0
     errors: list[str] = field(default_factory=list)  # the lines of our own sentence
     crash: str = ""  # an exception that we did not foresee
+    kept: bool = False
     finished: bool = False
     _bytes_read: int = 0
+    _stale: float | None = None
+
+    def __post_init__(self) -> None:
+        """An earlier job's log stays until this one begins, which on a cluster can be hours."""
+        with suppress(OSError):
+            if self.path and (written := self.path.stat().st_mtime) < self.since:
+                self._stale = written
+
+    @property
+    def began(self) -> bool:
+        return self._bytes_read > 0
 
     def read_on(self) -> list[str]:
         """Take in the lines that are new, and return the warnings among them."""
         new = b""
-        with suppress(OSError), self.path.open("rb") as file:
-            file.seek(self._bytes_read)
-            new = file.read()
+        with suppress(OSError):
+            if self.path and self.path.stat().st_mtime != self._stale:
+                with self.path.open("rb") as file:
+                    file.seek(self._bytes_read)
+                    new = file.read()
         whole_lines = new[: new.rfind(b"\n") + 1]
         self._bytes_read += len(whole_lines)
         warnings = []
@@ -61,5 +76,6 @@ class JobLog:
                 self.share_done = int(count[1]) / max(1, int(count[2]))
             elif self.epochs and (epoch := _EPOCH.fullmatch(text)):
                 self.share_done = int(epoch[1]) / self.epochs
+            self.kept |= text == KEPT
             self.finished = text == FINISHED
         return warnings

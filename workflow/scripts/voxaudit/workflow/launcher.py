@@ -2,6 +2,7 @@
 
 import io
 import json
+import logging
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
@@ -10,13 +11,34 @@ from itertools import takewhile
 from pathlib import Path
 
 from voxaudit.errors import InputError
-from voxaudit.terminal.usage import RUN_HELP
-from voxaudit.terminal.watcher import Watcher
-from voxaudit.workflow.new_project import init
 from voxaudit.workflow.sources import SLURM_PROFILE, project_root
 
-__all__ = ["init", "run"]  # `init` was released here
+# It must fit a terminal of 80 by 24.
+RUN_HELP = """\
+usage: voxaudit run [TARGET ...] [OPTION ...]
 
+Audit the corpus that config/config.yaml names, or else the demo's. The same
+command again redoes only what has changed. With no target it writes the report.
+
+targets (give them before the options):
+  check                 read the corpus and list its problems
+  audit, nusd           one study's tables and figures, with no report
+  model                 save the model, for `voxaudit score`
+  publish               pack the report and the workflow into one archive
+  FILE                  one result, such as results/audit/tables/gaps.tsv
+
+options:
+  -n, --dry-run         say what would be redone, why, and in about what time
+  -c, --cores N         use N cores; the default is all of them
+  --configfile FILE     use another config
+  --config KEY=VALUE    change a setting, such as audit.denoise=false
+  --profile slurm       send the steps to a SLURM cluster
+  --sdm METHOD          run each step in `apptainer` or `conda`
+  --unlock              remove the lock that a killed run left
+  --verbose             show Snakemake's own output
+
+Snakemake's other options work too; `voxaudit run --help --verbose` lists them."""
+INTERRUPTED = 130  # the shell's exit status for Ctrl-C
 # The options that ask for Snakemake's own output, need the terminal, or run no job to its end.
 OWN_OUTPUT = (
     *("verbose", "logger", "debug", "debug_dag", "edit_notebook", "draft_notebook"),
@@ -42,9 +64,10 @@ def run(arguments: Sequence[str]) -> int:
         if Path(options.snakefile) != snakefile:
             raise InputError("`run` has its own Snakefile; for another one, call snakemake itself.")
         if options.quiet is None and not any(getattr(options, name) for name in OWN_OUTPUT):
-            return _watched(parser, options)
-        sys.stderr.write(said)
-        return 0 if cli.args_to_api(options, parser) else 1
+            options.logger = ["voxaudit"]
+        else:
+            sys.stderr.write(said)
+        return _exit_status(parser, options)
     except InputError:
         raise
     except Exception as error:  # as Snakemake's own entry point does
@@ -68,23 +91,25 @@ def _parsed(arguments: list[str]) -> tuple[ArgumentParser, Namespace, str]:
     return parser, options, said.getvalue()
 
 
-def _watched(parser: ArgumentParser, options: Namespace) -> int:
-    """Run with our display as Snakemake's handler for the terminal. Its log stays as it is."""
+def _exit_status(parser: ArgumentParser, options: Namespace) -> int:
+    """Snakemake ends on Ctrl-C as it does on a failure. Only its log tells the two apart."""
     from snakemake import cli
-    from snakemake.logging import LoggerManager, logger
+    from snakemake.logging import logger
 
-    cluster = None if options.executor in (None, "local") else options.executor
-    watcher = Watcher(logger, is_dry=options.dryrun, cluster=cluster)
-    original, succeeded = LoggerManager._default_streamhandler, False
-    LoggerManager._default_streamhandler = lambda manager: watcher.in_place_of(original(manager))
+    from voxaudit.terminal.watcher import STOPPING
+
+    failure = 1
+
+    def note_a_stop(record: logging.LogRecord) -> bool:
+        nonlocal failure
+        failure = INTERRUPTED if str(record.msg).startswith(STOPPING) else failure
+        return True
+
+    logger.addFilter(note_a_stop)
     try:
-        succeeded = cli.args_to_api(options, parser)
-    except KeyboardInterrupt:
-        watcher.interrupted = True
+        return 0 if cli.args_to_api(options, parser) else failure
     finally:
-        LoggerManager._default_streamhandler = original
-        watcher.close_screen()
-    return watcher.conclude(succeeded=succeeded)
+        logger.removeFilter(note_a_stop)
 
 
 def _nested(entry: str) -> str:

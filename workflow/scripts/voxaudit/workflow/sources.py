@@ -7,8 +7,10 @@ import re
 from pathlib import Path
 
 LIBRARY = Path(__file__).parents[1]
-LIBRARY_FOLDER = "workflow/scripts/voxaudit"
+SCRIPTS = "workflow/scripts"
 LIBRARY_PATTERNS = ("*.py", "*.jinja", "*.css")
+# Snakemake finds a plugin only as a package of its own, so it lies beside the library.
+PLUGIN = "snakemake_logger_plugin_voxaudit/__init__.py"
 # In a wheel, this folder of the library holds the rest of the project, laid out as in a checkout.
 BUNDLE = "bundle"
 
@@ -44,14 +46,15 @@ def project_files(root: Path) -> dict[str, Path]:
     paths = [path for pattern in PROJECT_PATTERNS for path in root.glob(pattern)]
     files = _by_name(paths, root)
     rules = "".join(p.read_text(encoding="utf-8") for p in files.values() if p.suffix == ".smk")
-    scripts = [root / "workflow/scripts" / name for name in re.findall(r"\w+\.py\b", rules)]
+    scripts = [root / SCRIPTS / name for name in re.findall(r"\w+\.py\b", rules)]
     return {**files, **_by_name(scripts, root)}
 
 
 def library_files() -> dict[str, Path]:
     paths = [path for pattern in LIBRARY_PATTERNS for path in LIBRARY.rglob(pattern)]
-    files = _by_name([p for p in paths if not p.is_relative_to(LIBRARY / BUNDLE)], LIBRARY)
-    return {f"{LIBRARY_FOLDER}/{name}": path for name, path in files.items()}
+    paths = [path for path in paths if not path.is_relative_to(LIBRARY / BUNDLE)]
+    files = _by_name([*paths, LIBRARY.parent / PLUGIN], LIBRARY.parent)
+    return {f"{SCRIPTS}/{name}": path for name, path in files.items()}
 
 
 def archived_files(root: Path) -> dict[str, Path]:
