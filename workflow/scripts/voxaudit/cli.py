@@ -4,6 +4,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from voxaudit import __version__
 from voxaudit.errors import InputError
@@ -40,7 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
 
 
-def _add_workflow(commands: argparse._SubParsersAction) -> None:
+def _add_workflow(commands: Any) -> None:
     about = "write a config for your data, and slurm/config.yaml; it overwrites nothing"
     init = commands.add_parser("init", help=about, description=about)
     init.add_argument(
@@ -73,7 +74,7 @@ def _run(arguments: argparse.Namespace) -> int:
     return run(arguments.passed_on)
 
 
-def _add_tables(commands: argparse._SubParsersAction) -> None:
+def _add_tables(commands: Any) -> None:
     table = (
         "CSV, TSV or xlsx with the columns truth, and predicted or score or both; and optionally "
         "speaker, and fold and repeat for cross-validated predictions"
@@ -142,7 +143,7 @@ def _add_tables(commands: argparse._SubParsersAction) -> None:
         parser.set_defaults(run=run)
 
 
-def _add_score(commands: argparse._SubParsersAction) -> None:
+def _add_score(commands: Any) -> None:
     about = "score new recordings, for research, with what the target `model` saved"
     score = commands.add_parser("score", help=about, description=about)
     score.add_argument("model", metavar="MODEL", type=Path, help="such as results/audit/model")
