@@ -190,7 +190,7 @@ def test_a_new_version_of_a_package_redoes_the_steps_that_use_it(original, tmp_p
 
 def test_a_forced_job_does_its_work_and_two_processes_give_the_rows_of_one(original):
     before = (original / PREDICTIONS).read_bytes()
-    options = "--forcerun", "audit_fit", "--set-threads", "audit_fit=2"
+    options = "--forcerun", "join_features", "audit_fit", "--set-threads", "audit_fit=2"
     assert run_snakemake(original, config(), PREDICTIONS, *options).jobs["audit_fit"] == 1
     assert (original / PREDICTIONS).read_bytes() == before
 

@@ -81,7 +81,8 @@ def seal():
     sealed = reruns.Seal(results_folder())
     if not workflow.is_main_process:
         return str(sealed.token)
-    is_dry = workflow.output_settings.dryrun
+    # Such as `--summary` and `--rulegraph` have no settings for an execution.
+    is_dry = workflow.output_settings.dryrun or workflow.execution_settings is None
     for study in STUDIES:
         protect(study, is_dry)
     if sealed.is_broken():
@@ -111,7 +112,10 @@ def protect(study, is_dry):
 
 def forget_forced_results():
     """A job that the user forces does its work, whatever it has kept."""
-    for job in workflow.dag.needrun_jobs():
+    dag = workflow.dag
+    for job in dag.needrun_jobs():
         first = Path(next(iter(job.output), ""))
-        if workflow.dag.reason(job).forced and first.is_relative_to(results_folder()):
+        # A job's `reason` does not say so if an earlier job runs too.
+        is_forced = job.rule in dag.forcerules or not dag.forcefiles.isdisjoint(job.output)
+        if is_forced and first.is_relative_to(results_folder()):
             shutil.rmtree(memo_folder(results_folder(), first), ignore_errors=True)

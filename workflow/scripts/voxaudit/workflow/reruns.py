@@ -101,7 +101,9 @@ class Seal:
             for parent, folders, files in os.walk(top, followlinks=True):
                 folders[:] = [name for name in folders if not name.startswith(".")]
                 paths += [Path(parent, name) for name in files if not name.startswith(".")]
-        return {str(p.relative_to(self._folder)): stamp(p) for p in paths if p.is_file()}
+        found = {str(p.relative_to(self._folder)): p.stat() for p in paths if p.is_file()}
+        # Not `stamp`, which would change when a memo's link to the file is deleted.
+        return {name: [it.st_size, it.st_mtime_ns, it.st_ino] for name, it in found.items()}
 
     def _noted(self) -> dict[str, list[int]]:
         """Snakemake keeps a note for each result, and compares no params without it."""
