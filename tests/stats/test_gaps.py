@@ -11,6 +11,7 @@ from statsmodels.stats.proportion import confint_proportions_2indep, proportion_
 from stats.synthetic import by_metric, counted, scored
 from voxaudit.stats.errors import UnusableTable
 from voxaudit.stats.gaps import gap_table
+from voxaudit.stats.permutation import holm
 from voxaudit.stats.verdicts import FOUND, NOT_FOUND, TOO_FEW
 
 
@@ -200,3 +201,12 @@ def test_holm_can_reject_in_a_family_of_800():
 def test_unusable_tables_are_refused_with_the_cause(change, options, message):
     with pytest.raises(UnusableTable, match=message):
         gap_table(scored().assign(**change), **{"by": "gender", **options})
+
+
+@pytest.mark.parametrize("count", [1, 2, 7, 50])
+def test_holms_correction_is_statsmodels_to_the_bit_and_counts_no_test_not_made(count):
+    p = (np.random.default_rng(count).random(count) ** 4).round(3)  # with ties and zeros
+    adjusted = holm(np.r_[np.nan, p])
+    np.testing.assert_array_equal(adjusted, np.r_[np.nan, multipletests(p, method="holm")[1]])
+    assert np.isnan(holm(np.full(count, np.nan))).all()
+    assert holm(p[:0]).size == 0

@@ -3,7 +3,6 @@
 from math import ceil, sqrt
 
 import numpy as np
-from statsmodels.stats.multitest import multipletests
 
 from voxaudit.stats.estimates import Estimate, Sample
 from voxaudit.stats.intervals import ALPHA, p_different
@@ -51,9 +50,9 @@ def gap_p_value(
 def holm(p: np.ndarray) -> np.ndarray:
     """Holm-adjusted p-values. A NaN is a test not made: it stays NaN and is not counted."""
     adjusted = np.full(len(p), np.nan)
-    tested = ~np.isnan(p)
-    if tested.any():
-        adjusted[tested] = multipletests(p[tested], method="holm")[1]
+    # statsmodels gives the same, but collects garbage in each call, which takes up to 0.3 s.
+    rising = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
+    adjusted[rising] = np.maximum.accumulate(p[rising] * np.arange(len(rising), 0, -1)).clip(max=1)
     return adjusted
 
 
