@@ -17,6 +17,7 @@ SMALL_GRID: dict[str, Any] = {
     "classifier_settings": {"svm": {"C": [1, 10], "gamma": [0.1, 0.01]}},
     "cross_validation": {"folds": 5, "repeats": 2},
     "dataset_configs": ["imbalanced"],
+    "replication": True,  # the page shows its tables `selection` and `nested`
     "age_cutoff": AGE_CUTOFF,
 }
 LAYERS = [0, 4, 8, 12]

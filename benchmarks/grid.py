@@ -28,7 +28,7 @@ MODELS = {
     "rf": RandomForestClassifier(100, random_state=42),
     "mlp": MLPClassifier((150, 100, 50), max_iter=1000, random_state=42),
 }
-COLLECTED = "results/audit/work/predictions.parquet"
+COLLECTED = "results/audit/work/grid_predictions.parquet"
 KEYS = ["dataset_config", "feature", "layer", "classifier", "seed"]
 
 
@@ -54,7 +54,7 @@ def main() -> bool:
     speech = corpus_argument(__doc__)
     with scratch() as folder:
         corpus = write_manifest(folder / "corpus", speech, PITT_SIZE, 0.6)
-        config = {"shards": 1, "audit": {"corpus": corpus, "denoise": False}}
+        config = {"shards": 1, "audit": {"corpus": corpus, "denoise": False, "replication": True}}
         ready = ["check", "results/audit/decoding_faults.tsv"]
         run_workflow(folder, config, *ready, *(feature_file(*feature) for feature in FEATURES))
         print(machine())

@@ -54,8 +54,7 @@ def peak_gb(folder: Path, target: str) -> float:
     """The largest resident set of any process that Snakemake runs to build the target."""
     command = [sys.executable, "-m", "snakemake", "-s", str(SNAKEFILE), "--cores", "1"]
     command += ["--configfile", "config.json", "--quiet", "all", "--", target]
-    unforked = {**os.environ, "VOXAUDIT_NO_FORK": "1"}  # as on a cluster
-    _, status, usage = os.wait4(subprocess.Popen(command, cwd=folder, env=unforked).pid, 0)
+    _, status, usage = os.wait4(subprocess.Popen(command, cwd=folder).pid, 0)
     if status:
         sys.exit(f"Snakemake could not build {target}.")
     return usage.ru_maxrss * 1024 / 1e9

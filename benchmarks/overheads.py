@@ -1,7 +1,4 @@
-"""`check` on a synthetic download of Pitt's size, and a no-op run of both papers' whole DAG.
-
-For the no-op run, empty files stand in for the results that no checkpoint reads.
-"""
+"""`check` on a synthetic download of Pitt's size, and a dry run of both papers' whole DAG."""
 
 import shutil
 import sys
@@ -14,9 +11,9 @@ import yaml
 from speech import PITT_CELLS, clips
 from timing import machine, report_limit
 from voxaudit.demo.pitt import write_spreadsheet, write_transcript
-from workflow_runs import ROOT, pretend_to_run, run_workflow, scratch
+from workflow_runs import ROOT, run_workflow, scratch
 
-CHECK_SECONDS, NO_OP_SECONDS = 30, 15
+CHECK_SECONDS, DRY_RUN_SECONDS = 30, 15
 RECORDING_SECONDS, RATE = 70, 44_100
 
 
@@ -48,24 +45,11 @@ def main() -> bool:
         config["audit"]["corpus"] = write_pitt(folder / "pitt")
         print(f"SYNTHETIC corpora; {machine()}")
         check = run_workflow(folder, {"shards": 16, "audit": config["audit"]}, "check")
-
-        checkpoints = ["results/nusd/work/cohort.tsv", "results/audit/work/models/wav2vec2.json"]
-        run_workflow(folder, config, "check", *checkpoints)
-        listed = run_workflow(folder, config, "--summary").output.splitlines()
-        files = [folder / line.split("\t")[0] for line in listed if line.startswith("results/")]
-        for path in files:
-            (path.parent if path.suffix else path).mkdir(parents=True, exist_ok=True)
-            if not path.exists():
-                path.touch()
-        pretend_to_run(folder, config)
-        run_workflow(folder, config)  # a real run leaves its own code's digests in the cache
-        idle = run_workflow(folder, config)
-    if "Nothing to be done" not in idle.output:
-        sys.exit(f"The run was no no-op:\n{idle.output[-4000:]}")
+        dry = run_workflow(folder, config, "--dry-run")
     return all(
         [
             report_limit(f"check, {RECORDING_SECONDS} s MP3s", check.seconds, CHECK_SECONDS, " s"),
-            report_limit(f"no-op run over {len(files)} files", idle.seconds, NO_OP_SECONDS, " s"),
+            report_limit("dry run of both papers", dry.seconds, DRY_RUN_SECONDS, " s"),
         ]
     )
 

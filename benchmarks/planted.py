@@ -24,12 +24,11 @@ from voxaudit.audio.source import SAMPLE_RATE
 from voxaudit.stats.verdicts import WORKING
 from voxaudit.tables import read_table
 
-# The grid is small, to save time. All that bears on the verdict is at its default.
+# There is one cell and one repeat, to save time. All else that bears on the verdict is default.
 GRID = {
     "features": ["mfcc"],
     "classifiers": ["logistic"],
     "dataset_configs": ["imbalanced"],
-    "seeds": [0],
     "cross_validation": {"repeats": 1},
 }
 TARGET = "results/audit/tables/adjusted.tsv"

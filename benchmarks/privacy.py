@@ -23,7 +23,7 @@ from voxaudit.privacy.outcome import Outcome, paired_change, pooled
 from voxaudit.report.style import MARKERS, PALETTE, new_figure, save_figure
 from voxaudit.stats.f1 import compare_f1, f1_table
 from voxaudit.tables import write_table
-from voxaudit.workflow.fingerprint import code_digest
+from voxaudit.workflow.fingerprint import read_code
 
 SEEDS = (1000, 1100, 1200)
 MOST_LEAK_LEFT, MOST_F1_LOST = 0.5, 0.03
@@ -183,7 +183,7 @@ def main() -> None:
 
     experiment = Experiment.from_manifest(arguments.corpus, arguments.label, arguments.out)
     seeds = SEEDS[: arguments.seeds]
-    stamp = digest([seeds, code_digest(Path(__file__))])
+    stamp = digest([seeds, read_code(Path(__file__)).digest])
     for name, rows in (("curve", curve(experiment)), ("outcome", outcome(experiment, seeds))):
         kept = experiment.cache / f"{name}_{stamp}.parquet"
         if not kept.exists():

@@ -18,7 +18,7 @@ from voxaudit.nusd.networks import layer_vectors
 from voxaudit.nusd.protection import fit_protection
 from voxaudit.nusd.training import Cohort, Recipe, Trainer
 from voxaudit.stats.folds import speaker_folds
-from voxaudit.workflow.fingerprint import code_digest
+from voxaudit.workflow.fingerprint import read_code
 
 FOLDS = 4
 EPOCHS = 10
@@ -58,7 +58,8 @@ class Experiment:
         for fold in speaker_folds(people["speaker"], people["truth"], folds=FOLDS, repeats=1):
             people.iloc[fold.test, -1] = fold.fold
         audio = {name: prepare(source, {})[0] for name, source in corpus.sources.items()}
-        cache = cache / digest([people.to_dict("list"), digests, code_digest(Path(__file__))])
+        code = read_code(Path(__file__)).digest
+        cache = cache / digest([people.to_dict("list"), digests, code])
         cache.mkdir(parents=True, exist_ok=True)
         return cls(people.reset_index(drop=True), audio, cache)
 

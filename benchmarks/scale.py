@@ -32,9 +32,7 @@ def stages(size: int) -> list[Usage]:
     with scratch() as folder:
         corpus = write_manifest(folder / "corpus", None, size, 1.2)
         config = {"shards": 1, "audit": {"corpus": corpus, **AUDIT}}
-        return [
-            run_workflow(folder, config, *arguments, fork=False) for arguments in STAGES.values()
-        ]
+        return [run_workflow(folder, config, *arguments) for arguments in STAGES.values()]
 
 
 def main() -> bool:

@@ -1,13 +1,15 @@
-"""The default audit at 5,000 speakers: the largest job of each kind, on synthetic features.
+"""The audit and its replication at 5,000 speakers: each rule's work, on synthetic features.
 
-Each is the library call that its rule makes, on one thread and in a process of its own. Its
-inputs are drawn at their full size, so the rest of the grid need not run.
+A rule that fits many models shares them among its threads, so one share of its work is timed. Each
+runs on one thread and in a process of its own. Its inputs are drawn at their full size, so the rest
+of the grid need not run.
 """
 
 import argparse
 import os
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import product
 from typing import Any, TypeAlias
 
@@ -16,31 +18,40 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from timing import gigabytes, machine, report_limit
-from voxaudit.audit import design, ingredients, performance, refits
-from voxaudit.audit.cohorts import draw_cohorts
+from voxaudit.audit.classifiers import fit_model
+from voxaudit.audit.cohorts import FULL_COHORT, draw_cohorts, members
+from voxaudit.audit.design import DEFAULT_AUDITED, Cell, Task
+from voxaudit.audit.hold_out import cohort_folds
+from voxaudit.audit.inputs import fit_inputs
 from voxaudit.audit.leakage import feature_leakage
+from voxaudit.audit.paper import performance
+from voxaudit.audit.paper.chance import best_by_chance, shuffled_labels
+from voxaudit.audit.paper.grid import split_predictions, task_sides
 from voxaudit.audit.paper.subgroups import subgroup_table
+from voxaudit.audit.paper.tables import read_grid
 from voxaudit.audit.predictions import first_cell
+from voxaudit.audit.procedure import fit_procedure
+from voxaudit.audit.splits import cohort_split
+from voxaudit.corpora.attributes import attribute_table
 from voxaudit.corpora.confounds import confound_values, other_values
-from voxaudit.evaluation import ingredients as shared
 from voxaudit.evaluation.evaluate import evaluate
 from voxaudit.evaluation.verdict import adjusted, other_columns
-from voxaudit.nusd.results import headline
 from voxaudit.shortcuts.conditions import confound_table
+from voxaudit.shortcuts.models import model_splits, shortcut_features, shortcut_table
 from voxaudit.stats.association import signal_table
 from voxaudit.stats.clinical import decision_table, roc_table
 from voxaudit.tables import write_table
+from voxaudit.tables.columns import select
 from voxaudit.workflow.config import load_schema, resolve_config
 from workflow_runs import LAYERS, ROOT, scratch
 
 MINUTES, GIGABYTES = 20, 4
-ONE_OF_TWO = "privacy, one of its two layers"
+ONE_OF_TWO = "audit_privacy, one of its two layers"
 CORPUS = {"format": "manifest", "path": "", "label": "ill"}
-AUDIT = resolve_config({"audit": {"corpus": CORPUS}}, load_schema(ROOT / "workflow/schemas"))[
-    "audit"
-]
+SCHEMA = load_schema(ROOT / "workflow/schemas")
+AUDIT = resolve_config({"audit": {"corpus": CORPUS, "replication": True}}, SCHEMA)["audit"]
 FEATURES = [("mfcc", "all"), ("egemaps", "all"), *product(["wav2vec2"], LAYERS)]
-WHO, RNG = {"label": "ill"}, np.random.default_rng(0)
+TASK, RNG = Task("ill"), np.random.default_rng(0)
 Table: TypeAlias = pd.DataFrame
 
 
@@ -72,13 +83,33 @@ def scored(rows: Table) -> Table:
 def jobs(count: int) -> dict[str, Callable[[], Any]]:
     recordings = people(count)
     cohorts = draw_cohorts(recordings, "ill", {}, 0, "speaker")
-    everyone = ingredients.everyone(recordings, cohorts, "ill", WHO, None)
-    attributes = shared.attributes(recordings, AUDIT, "ill")
-    stored = vectors(everyone["truth"])
-    layer: Any = {("wav2vec2", "8"): stored}
-    quarter: Any = dict.fromkeys(FEATURES[-4:], stored)
+    everyone = members(recordings, cohorts, FULL_COHORT, TASK)
+    attributes, _ = attribute_table(recordings, AUDIT["subgroups"], "ill", AUDIT["age_cutoff"])
+    stored, svm = vectors(everyone["truth"]), Cell("wav2vec2", "8", "svm")
+    layer: Any = {svm[:2]: stored}
     settings, folding = AUDIT["classifier_settings"], AUDIT["cross_validation"]
-    audited, repeats = Table(design.DEFAULT_AUDITED), range(folding["repeats"])
+    audited, repeats = Table(DEFAULT_AUDITED), range(folding["repeats"])
+    fold = cohort_folds(everyone, folding)[0]
+    training, unseen = everyone.iloc[fold.train], everyone.iloc[fold.test]
+
+    def one_layer() -> None:
+        sides = task_sides(recordings, cohorts, "ill", TASK, FULL_COHORT, "speaker", 0)
+        cells = [svm._replace(classifier=name) for name in AUDIT["classifiers"]]
+        split_predictions(cells, layer, sides, settings, "speaker")
+
+    def one_trial() -> None:
+        data = replace(fit_inputs(stored, training)[0], balanced=True)
+        fit_model("svm", settings["svm"], data).predict(stored.loc[unseen.index].to_numpy())
+
+    def one_fold(nested: bool) -> None:
+        fit_procedure(svm, layer, training, settings, 0.9, nested).predict(layer, unseen)
+
+    def chance() -> None:
+        for name in AUDIT["dataset_configs"]:
+            cohort = members(recordings, cohorts, name, TASK)
+            splits = [cohort_split(cohort, "speaker", seed) for seed in AUDIT["seeds"]]
+            quarter = [stored.loc[cohort.index].to_numpy()] * (len(FEATURES) // 4)
+            best_by_chance(quarter, splits, shuffled_labels(cohort, "speaker"), 3)
 
     def tested() -> Table:
         keys = product(audited.to_dict("records"), repeats)
@@ -92,20 +123,26 @@ def jobs(count: int) -> dict[str, Callable[[], Any]]:
             sets = np.where(np.arange(len(rows)) < 0.3 * count, "test", "remaining")
             write_table(rows.assign(set=sets), folder / "cell.tsv")
             keys = product(AUDIT["dataset_configs"], FEATURES, AUDIT["classifiers"], AUDIT["seeds"])
-            files: Any = [
-                {"task": "ill", "dataset_config": name, "feature": feature, "layer": k}
-                | {"classifier": classifier, "seed": seed, "path": folder / "cell.tsv"}
-                for name, (feature, k), classifier, seed in keys
+            paths = [
+                folder.joinpath("ill", c, *f, name, f"{seed}.tsv") for c, f, name, seed in keys
             ]
-            table = ingredients.collected(files, {"fitted": {"ill": [0]}, "skipped": {}}, "ill")
-        performance.summarise(ingredients.scores(table, recordings, {}))
-        subgroup_table(ingredients.test_rows(table, "ill"), attributes)
+            for path in paths:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.symlink_to(folder / "cell.tsv")
+            table, _ = read_grid(map(str, paths))
+        performance.summarise(performance.split_scores(performance.evaluations(table, {})))
+        subgroup_table(select(table, task="ill", set="test"), attributes)
+
+    def evaluation() -> None:
+        rows = tested().reset_index(drop=True)
+        is_first, probable = rows.index.isin(first_cell(rows).index), rows["classifier"] != "svm"
+        evaluate(rows.assign(headline=is_first, probability=probable), attributes, None)
 
     def shortcuts() -> None:
         names = [f"pauses_{kind}.{band}" for kind in ("raw", "clean") for band in range(40)]
         measures = Table(RNG.normal(size=(count, len(names))), recordings.index, names)
-        splits = ingredients.headline_splits(first_cell(tested()))
-        shared.shortcuts(recordings, measures, splits, "ill", denoised=True)
+        features = shortcut_features(recordings, measures, "ill", denoised=True)
+        shortcut_table(features, model_splits(first_cell(tested()), everyone))
         confound_table(everyone, attributes.join(recordings[["age", "seconds"]]))
 
     def verdict() -> None:
@@ -124,24 +161,14 @@ def jobs(count: int) -> dict[str, Callable[[], Any]]:
         feature_leakage(vectors(pieces).set_axis(names), recordings, "ill")
 
     return {
-        "audit_fit, one layer": lambda: refits.split_predictions(
-            layer, recordings, cohorts, "ill", WHO, "imbalanced", "speaker", 0, settings
-        ),
-        "the repeated and nested fits, one SVM": lambda: refits.repeated(
-            (0, 10**6), layer, everyone, audited, settings, folding
-        ),
-        "audit_headline_fits, one SVM": lambda: headline.fold_rows(
-            headline.fold_procedures(
-                (0, 10**6), design.DEFAULT_AUDITED[0], layer, everyone, settings, folding, 0.9, True
-            ),
-            layer,
-        ),
+        "audit_fit, one layer": one_layer,
+        "audit_trials, one SVM": one_trial,
+        "cross_validate, one SVM": lambda: one_fold(nested=True),
+        "audit_cells, one SVM": lambda: one_fold(nested=False),
         "the verdict, the clinical tables and the signal, together": verdict,
-        "audit_chance_fits, a quarter of the features": lambda: refits.chance(
-            (0, 1), quarter, recordings, cohorts, AUDIT["dataset_configs"], WHO, AUDIT, 3
-        ),
-        "the grid's predictions, scores and subgroups, together": grid,
-        "evaluate": lambda: evaluate(ingredients.cell_predictions(tested()), attributes, None),
+        "selection_table, a quarter of the features": chance,
+        "grid_tables and grid_subgroups, together": grid,
+        "evaluate": evaluation,
         "shortcuts and confounds, together": shortcuts,
         ONE_OF_TWO: privacy,
     }

@@ -24,8 +24,9 @@ from calibration import TOLERANCE
 from verdict_cohorts import FEATURES, usual_odds
 from verdicts import ridge
 from voxaudit.audit.fitting import Training
-from voxaudit.evaluation import ingredients
-from voxaudit.nusd.results import headline
+from voxaudit.corpora.confounds import confound_values, other_values
+from voxaudit.evaluation import verdict
+from voxaudit.evaluation.covariates import Covariates
 from voxaudit.report.answers.verdict import beyond_confounds
 from voxaudit.report.results import Results
 from voxaudit.shortcuts.conditions import condition_table
@@ -66,8 +67,8 @@ def passes_without(words: str) -> Callable[[Judged], bool]:
     return lambda judged: passes(judged) and words not in judged.sentence
 
 
-def says(verdict: str) -> Callable[[Judged], bool]:
-    return lambda judged: judged.row["verdict"] == verdict
+def says(word: str) -> Callable[[Judged], bool]:
+    return lambda judged: judged.row["verdict"] == word
 
 
 def disagrees(judged: Judged) -> bool:
@@ -185,16 +186,16 @@ def judge(case: Case, rng: np.random.Generator) -> Judged:
         audio = rows[["recording"]].assign(sample_rate=16000, channels=1, codec="PCM", level_db=0)
         measures = pd.DataFrame({"bandwidth": 8000, "top_cut": 0, **case.measures(p)})
         conditions = condition_table(people, audio, measures)
-    confounds = ingredients.confound_values(people, None, LABEL, 65, [])
-    channel = ingredients.channel(conditions, [])
-    others = ingredients.others(people, people, confounds, LABEL, [], None)
-    trials = headline.other_columns(rows, ingredients.adjusted_for(confounds, channel), others, 1)
+    confounds = confound_values(people, None, LABEL)
+    others = other_values(people, people[LABEL], list(confounds), LABEL)
+    known = Covariates(LABEL, people, people, people[[]], confounds, [], others, None, conditions)
+    trials = verdict.other_columns(rows, known.adjusted_for(), others, 1)
     tables = {"other_columns": trials}
-    tables["adjusted"] = headline.adjusted(rows, confounds, channel, trials, 1)
+    tables["adjusted"] = verdict.adjusted(rows, confounds, known.channel(), trials, 1)
     if "sites" in case.extra:
-        tables["sites"] = headline.sites(rows, ingredients.site_values(people, LABEL))
+        tables["sites"] = verdict.sites(rows, known.sites())
     if "added" in case.extra:
-        tables["added"] = headline.added(rows, ingredients.demographics(people, LABEL))
+        tables["added"] = verdict.added(rows, known.demographics())
 
     class InMemory(Results):
         def table(self, name: str) -> pd.DataFrame:

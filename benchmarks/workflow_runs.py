@@ -1,7 +1,6 @@
 """Running the real workflow from a benchmark, on two cores."""
 
 import os
-import shutil
 import subprocess
 import sys
 import time
@@ -33,32 +32,21 @@ def scratch() -> Iterator[Path]:
 
 
 def run_workflow(
-    folder: Path, config: Mapping[str, Any], *arguments: str, root: Path = ROOT, fork: bool = True
+    folder: Path, config: Mapping[str, Any], *arguments: str, root: Path = ROOT
 ) -> Usage:
-    """`arguments` are targets, then options. Forked jobs are not in the CPU time or the memory."""
+    """`arguments` are targets, then options."""
     configfile, terminal = folder / "config.yaml", folder / "terminal.txt"
     configfile.write_text(yaml.safe_dump(config), encoding="utf-8")
     command = [Path(sys.executable).with_name("snakemake"), *arguments, "--cores", "2"]
     command += ["-s", root / "workflow" / "Snakefile", "-d", folder, "--configfile", configfile]
-    variables = {**os.environ, "VOXAUDIT_NO_FORK": "" if fork else "1"}
     start = time.perf_counter()
     with terminal.open("w") as stream:
-        process = subprocess.Popen(
-            list(map(str, command)), stdout=stream, stderr=stream, env=variables
-        )
+        process = subprocess.Popen(list(map(str, command)), stdout=stream, stderr=stream)
         _, status, used = os.wait4(process.pid, 0)
     seconds, output = time.perf_counter() - start, terminal.read_text(encoding="utf-8")
     if status:
         sys.exit(f"The workflow failed:\n{output[-4000:]}")
     return Usage(seconds, used.ru_utime + used.ru_stime, gigabytes(used), output)
-
-
-def pretend_to_run(folder: Path, config: Mapping[str, Any], *arguments: str) -> None:
-    """Take the files that are there for results, through a copy that records what it touches."""
-    shutil.copytree(ROOT / "workflow", folder / "pretender" / "workflow", dirs_exist_ok=True)
-    rules = folder / "pretender" / "workflow" / "rules" / "records.smk"
-    rules.write_text(rules.read_text("utf-8").replace("flow.touch", "False"), "utf-8")
-    run_workflow(folder, config, *arguments, "--touch", root=folder / "pretender")
 
 
 def feature_file(feature: str, layer: str) -> str:
