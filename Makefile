@@ -16,7 +16,7 @@ BENCH ?= encoder short_clips demo speakers features grid peer training gpu overh
 TAKE_A_CORPUS := encoder short_clips features grid peer
 SIF = $(shell $(BIN)/python -c "from voxaudit.workflow.deployment import *; print(image_name(Path('workflow/envs')))")
 
-.PHONY: demo install install-cpu install-evaluate venv cuda12 image test lint test-slurm test-cluster bench evidence
+.PHONY: demo install install-cpu install-evaluate venv cuda12 image test test-quick lint test-slurm test-cluster bench evidence
 
 demo: install
 	$(BIN)/voxaudit run --cores $(CORES)
@@ -48,8 +48,13 @@ image: install
 	workflow/envs/build_image.sh $(SIF)
 
 # Each of the two workers has a core, where idle threads would spin against the other's.
+PYTEST := OPENBLAS_NUM_THREADS=1 OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -n 2 --dist loadfile
+
 test: lint
-	OPENBLAS_NUM_THREADS=1 OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -n 2 --dist loadfile
+	$(PYTEST)
+
+test-quick: install
+	$(PYTEST) -m 'not cluster and not workflow'
 
 lint: install
 	$(BIN)/ruff check .

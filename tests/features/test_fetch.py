@@ -101,6 +101,7 @@ def test_weights_that_were_cut_short_are_fetched_again(hub, size):
     assert loads(fetch.model_folder(fetched))
 
 
+@pytest.mark.workflow
 def test_a_run_heals_a_purged_cache_and_encodes_nothing_twice(hub, tmp_path):
     manifest = write_manifest(tmp_path / "corpus", 12)
     config = small_audit(manifest, encoders={"mine": MODEL}, features=["mine"], layers=[1])
