@@ -20,7 +20,7 @@ def audit(**keys):
 
 def test_omitted_keys_take_the_papers_values_but_split_by_speaker():
     papers = yaml.safe_load((ROOT / "config" / "papers.yaml").read_text())
-    defaults = audit()
+    defaults = audit(replication=True)
     differing = {key for key, value in papers["audit"].items() if defaults.get(key) != value}
     assert differing == {"corpus", "denoise", "split_by", "subgroups", "audited"}
     assert named_audited_cells(audit(audited=papers["audit"]["audited"])) == list(DEFAULT_AUDITED)
@@ -46,6 +46,7 @@ def test_a_number_that_yaml_reads_as_text_is_a_number():
         ({"features": ["wav2vec2_fusion"], "layers": ["latent", 1]}, "give two numbers"),
         ({"mitigation": {"methods": ["threshold"]}}, "did you mean `thresholds`"),
         ({"features": ["wav2vec"]}, "did you mean `wav2vec2`"),
+        ({"replication": "maybe"}, "audit.replication"),
         ({"seeds": [1, 1]}, "audit.seeds"),
         ({"audited": [{"feature": "wav2vec2", "layer": 13, "classifier": "svm"}]}, "not in the"),
         ({"primary_contrast": {"attribute": "sex", "metric": "uar"}}, "primary_contrast"),
@@ -105,3 +106,41 @@ def test_only_the_papers_corpus_is_denoised_unasked_and_external_ones_follow(key
     config = {"audit": audit(external={"own": CORPUS, "pitt": PITT}, **keys)}
     places = ["audit", "audit/external/own", "audit/external/pitt", "audit/perturbed/codec"]
     assert [section(config, place)["denoise"] for place in places] == [denoised] * 4
+
+
+PAPERS, ONE = ["svm", "rf", "mlp"], ["logistic"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "replication", "classifiers"),
+    [
+        ({}, False, ONE),
+        ({"dataset_configs": ["imbalanced", "matched"]}, False, ONE),
+        ({"external": {"pitt": PITT}}, False, ONE),
+        ({"corpus": PITT}, True, PAPERS),
+        ({"corpus": {"format": "adress", "path": "a"}}, True, PAPERS),
+        ({"corpus": {"format": "adresso", "path": "a"}}, True, PAPERS),
+        ({"seeds": [0]}, True, PAPERS),
+        ({"split_by": "speaker"}, True, PAPERS),
+        ({"balance_seed": 0}, True, PAPERS),
+        ({"dataset_configs": ["imbalanced", "balanced"]}, True, PAPERS),
+        ({"dataset_configs": ["gender_balanced"]}, True, PAPERS),
+        ({"replication": True}, True, PAPERS),
+        ({"corpus": PITT, "replication": False}, False, ONE),
+        ({"seeds": [0], "replication": False}, False, ONE),
+        ({"classifiers": ["rf"]}, False, ["rf"]),
+        ({"corpus": PITT, "classifiers": ONE}, True, ONE),
+        ({"classifier_settings": {"svm": {"C": [1]}}}, False, PAPERS),
+        ({"audited": [{"feature": "mfcc", "layer": "all", "classifier": "svm"}]}, False, PAPERS),
+        # `--config` gives nested values as text.
+        ({"replication": "true"}, True, PAPERS),
+        ({"replication": "False"}, False, ONE),
+        ({"corpus": PITT, "replication": "false"}, False, ONE),
+        ({"seeds": ["0"]}, True, PAPERS),
+    ],
+)
+def test_the_papers_grid_is_for_its_corpora_and_for_those_who_ask(keys, replication, classifiers):
+    study = audit(**keys)
+    assert (study["replication"], study["classifiers"]) == (replication, classifiers)
+    # The archive's config spells out every default, `seeds` included.
+    assert audit(**study) == study
