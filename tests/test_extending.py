@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np, pandas as pd, pytest, yaml
 
 from voxaudit.audit.design import Cell, check_design
-from voxaudit.audit.ingredients import cell_predictions
+from voxaudit.audit.predictions import all_predictions
 from voxaudit.audit.procedure import fit_procedure
 from voxaudit.errors import InputError
 from voxaudit.report.names import cell_title
@@ -39,19 +39,24 @@ fitted = fit_procedure(cell, features, rows[:30], settings, 0.9, False)
 assert fitted.screener.model[-1].max_depth == 3
 predictions = fitted.predict(features, rows[30:])
 assert (predictions["predicted"] == predictions["truth"]).mean() > 0.8
-assert cell_predictions(predictions)["probability"].all()
+assert all_predictions(predictions, "supplied", predictions, None)["probability"].all()
 with pytest.raises(InputError, match="cannot save"):
     as_saved(fitted, {})
 print(cell_title(*cell))
 """
 
 
+def insert(path, after, text):
+    path.write_text(path.read_text().replace(after, after + text))
+
+
 def use_with(line, folder):
     scripts = copy_workflow(folder) / "workflow/scripts"
     classifiers = scripts / "voxaudit/audit/classifiers"
     (classifiers / "boosting.py").write_text(examples("extending.md", "python")[0])
-    table, start = (classifiers / "names.py").read_text(), "CLASSIFIERS = {\n"
-    (classifiers / "names.py").write_text(table.replace(start, start + line))
+    insert(classifiers.with_name("names.py"), "CLASSIFIERS = {", line)
+    insert(classifiers / "__init__.py", "from voxaudit.audit.classifiers import ", "boosting, ")
+    insert(classifiers / "__init__.py", "MODULES = {", examples("extending.md", "text")[1])
     return subprocess.run(
         [sys.executable, "-c", USE, examples("extending.md", "yaml")[0]],
         cwd=folder,
@@ -66,7 +71,7 @@ def line():
     return examples("extending.md", "text")[0]
 
 
-def test_a_classifier_takes_one_file_and_one_line(tmp_path, line):
+def test_a_classifier_takes_one_file_and_two_lines(tmp_path, line):
     done = use_with(line, tmp_path)
     assert done.stdout == "MFCC, boosting\n", done.stderr
 
