@@ -62,6 +62,7 @@ def test_compare_says_why_it_did_not_adjust_and_refuses_a_wrong_name(tmp_path, c
     assert "Neither table has a confound" in printed
 
 
+@pytest.mark.usefixtures("unrendered")
 def test_risks_in_percent_give_the_decision_curve_of_the_same_risks(tmp_path):
     risks = expit(VOICE).round(1)
     frame = model(risks).assign(predicted=1 * (risks >= 0.5))
@@ -75,6 +76,7 @@ def test_risks_in_percent_give_the_decision_curve_of_the_same_risks(tmp_path):
     assert outcomes(read_source(tmp_path / "p.csv"))["score"].tolist() == risks.tolist()
 
 
+@pytest.mark.usefixtures("unrendered")
 def test_leave_one_out_scores_below_chance_are_not_to_be_negated(tmp_path):
     others_share = (TRUTH.sum() - TRUTH) / 299
     model(others_share - TRUTH.mean(), fold=range(300)).to_csv(tmp_path / "p.csv", index=False)

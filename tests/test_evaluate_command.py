@@ -129,6 +129,7 @@ def test_what_cannot_be_used_is_named(tmp_path, capsys, frame, options, message)
     assert message in capsys.readouterr().err
 
 
+@pytest.mark.usefixtures("unrendered")
 def test_a_users_own_file_is_never_replaced(tmp_path, capsys):
     (tmp_path / "out").mkdir()
     (tmp_path / "out/clinical.tsv").write_text("mine")
@@ -195,6 +196,7 @@ def test_a_score_that_runs_against_the_decisions_is_refused(tmp_path, capsys, co
     assert "p.csv: `score` runs against `predicted`" in capsys.readouterr().err
 
 
+@pytest.mark.usefixtures("unrendered")
 def test_typed_cells_are_warned_of_and_the_report_names_nobody(tmp_path, capsys):
     frame = cohort(label=2).astype({"age": str}).replace({"gender": {"F": "H"}})
     frame.loc[:1, "age"], frame.loc[0, "speaker"] = ["65+", "999"], "S01"

@@ -14,6 +14,7 @@ from voxaudit.report.cells import auc_estimate
 from voxaudit.tables import read_table
 
 COUNT = 500
+pytestmark = pytest.mark.usefixtures("unrendered")
 
 
 def cohort(count=COUNT):

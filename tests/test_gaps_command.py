@@ -114,6 +114,7 @@ def test_bad_input_gets_one_line_and_no_results(tmp_path, capsys, frame, options
     assert not out.exists()
 
 
+@pytest.mark.usefixtures("unrendered")
 def test_the_input_is_never_overwritten(tmp_path, capsys):
     table = saved(FRAME, tmp_path, "groups.tsv")
     before = table.read_bytes()
@@ -135,6 +136,7 @@ def test_crowded_figures_keep_the_findings_and_say_what_they_leave_out():
 
 
 @pytest.mark.parametrize("name", ["recording", "model", "headline"])
+@pytest.mark.usefixtures("unrendered")
 def test_a_column_may_have_a_name_that_voxaudit_uses_too(tmp_path, name):
     frame = FRAME.rename(columns={"site": name})
     assert main(["gaps", str(saved(frame, tmp_path)), "--by", name, "--out", str(tmp_path)]) == 0

@@ -209,6 +209,7 @@ def contents(folder):
 @pytest.mark.parametrize(
     ("command", "name"), [("gaps", "groups.tsv"), ("compare", "comparison.tsv")]
 )
+@pytest.mark.usefixtures("unrendered")
 def test_only_a_commands_own_unchanged_files_are_replaced(tmp_path, capsys, command, name):
     out, bare = tmp_path / "out", FRAME.drop(columns="score")
     out.mkdir()
