@@ -21,7 +21,7 @@ from voxaudit.features import mfcc
 from voxaudit.saved.audit import as_saved
 from voxaudit.saved.folder import FACTS, WEIGHTS, common_facts, files
 from voxaudit.tables.results import store
-from voxaudit.workflow.fingerprint import code_digest
+from voxaudit.workflow.fingerprint import read_code
 from workflows import ROOT
 
 PAGE = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
@@ -47,7 +47,7 @@ def test_all_but_scoring_works_without_the_workflows_packages():
 def test_an_unknown_name_is_an_error_and_a_submodule_still_imports():
     with pytest.raises(AttributeError, match="gap_tabel"):
         voxaudit.gap_tabel  # noqa: B018
-    assert "voxaudit.catalogue" in loaded_by("from voxaudit import catalogue")
+    assert "voxaudit.digests" in loaded_by("from voxaudit import digests")
 
 
 def test_the_page_documents_the_declared_names_and_no_others():
@@ -60,9 +60,10 @@ def test_a_script_that_takes_a_name_from_the_api_is_redone_when_its_code_changes
     modules = "voxaudit", getattr(voxaudit, name).__module__
     for module in modules:
         (tmp_path / module).write_text(f"from {module} import {name}\n{name}()")
-    assert code_digest(tmp_path / modules[0]) == code_digest(tmp_path / modules[1])
+    assert read_code(tmp_path / modules[0]) == read_code(tmp_path / modules[1])
 
 
+@pytest.mark.usefixtures("unrendered")
 def test_the_examples_on_tables(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(ON_TABLES), made := {})

@@ -4,14 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import confusion_matrix
-from voxaudit.audit.fairness import fairness_tables
-from voxaudit.evaluation.headline import confusion
-from voxaudit.report.tables.plain import plain_display
 
 from voxaudit.errors import InputError, Skipped
-from voxaudit.evaluation.evaluate import evaluate
-from voxaudit.nusd import ingredients
+from voxaudit.evaluation.evaluate import NO_PROBABILITIES, clinical_tables, evaluate
+from voxaudit.nusd import results
 from voxaudit.report.tables.checks import gap_displays
+from voxaudit.report.tables.headline import confusion_display
+from voxaudit.shortcuts.models import model_splits
 from voxaudit.stats.gaps import gap_table
 from voxaudit.tables.columns import checked_features, checked_recordings
 
@@ -50,7 +49,7 @@ def test_what_cannot_be_had_is_skipped_with_its_reason():
     tables = evaluate(rows.assign(headline=True, probability=False), SITES, None)
     skipped = {name: str(it) for name, it in tables.items() if isinstance(it, Skipped)}
     assert list(skipped) == ["gaps_by_severity", "calibration", "calibration_curves"]
-    assert fairness_tables(rows, SITES, None)["calibration"] == skipped["calibration"]
+    assert skipped["calibration"] == NO_PROBABILITIES
 
 
 @pytest.mark.parametrize(
@@ -84,16 +83,18 @@ def test_nusd_has_one_headline_and_picks_it_by_speakers():
         [rows.assign(setting=s, score=1.0 * hit, predicted=1 * hit) for s, hit in hits.items()],
         ignore_index=True,
     ).assign(model="ecapa", set="test", epoch="selected")
-    unbiased = ingredients.unbiased(votes, ["usd", "5"])
+    unbiased = results.unbiased(votes, ["usd", "5"])
     nobody = pd.DataFrame(index=NAMES)
-    overall = evaluate(ingredients.predictions(unbiased, nobody), nobody, None)["overall"]
-    ((_, shortcuts_face),) = ingredients.headline_splits(rows.assign(split="test"), unbiased)
+    overall = evaluate(results.predictions(unbiased, nobody), nobody, None)["overall"]
+    heard = results.headline_recordings(unbiased)
+    ((_, shortcuts_face),) = model_splits(heard, rows.assign(split="test"))
     assert set(overall.query("headline")["setting"]) == set(shortcuts_face["setting"]) == {"5"}
 
 
 def test_the_confusion_matrix_is_scikit_learns_and_counts_a_speaker_once(predictions):
     expected = confusion_matrix(*model(1)[["truth", "predicted"]].to_numpy().T)
     again = predictions[-30:].assign(recording=lambda rows: rows["recording"] + "b")
-    table = confusion(pd.concat([predictions, again]).query("headline"))
+    headline = pd.concat([predictions, again]).query("headline")
+    table = clinical_tables(headline, None, None, None)["confusion"]
     np.testing.assert_allclose(table[["predicted_0", "predicted_1"]], expected)
-    assert plain_display(table, "").cells["predicted 0"][0] == f"{expected[0, 0]}.00"
+    assert confusion_display(table, "ill").cells["Called negative"][0] == str(expected[0, 0])

@@ -1,10 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from voxaudit.audit.grid import predict
 
 from voxaudit.audit.inputs import layer_weights, training_data
-from voxaudit.audit.paper.grid import split_cohort
+from voxaudit.audit.paper.grid import predict, split_cohort
 from voxaudit.features.stored import stack_layers
 from voxaudit.stats.rates import uar
 

@@ -10,11 +10,10 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold, train_test_sp
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
-from voxaudit.audit.grid import predict
 
 from voxaudit.audit.cohorts import draw_cohorts, members
 from voxaudit.audit.design import PITT_TASKS
-from voxaudit.audit.paper.grid import split_cohort
+from voxaudit.audit.paper.grid import predict, split_cohort
 from voxaudit.audit.splits import inner_folds, outer_split
 from voxaudit.stats.rates import uar
 from voxaudit.workflow.config import load_schema, resolve_config

@@ -8,14 +8,14 @@ from sklearn.metrics import balanced_accuracy_score, recall_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
-from voxaudit.audit.grid import predict
-from voxaudit.audit.refits import in_order
 
 from voxaudit.audit.classifiers import logistic, svm
+from voxaudit.audit.design import Cell
 from voxaudit.audit.fitting import Training
-from voxaudit.audit.mitigation import mitigated_procedure
+from voxaudit.audit.mitigation import mitigated_predictions
+from voxaudit.audit.paper.grid import predict
 from voxaudit.audit.splits import mixed_folds
-from voxaudit.nusd.results import headline
+from voxaudit.audit.validation import Validation, best_cells, choice_table
 from voxaudit.stats.folds import speaker_folds
 
 SETTINGS = {
@@ -44,20 +44,13 @@ def corpus(patients=30, controls=90, apart=2.0):
     }
 
 
-def run(cohort, features, names=("logistic",), folding=FOLDING, parts=1):
+def run(cohort, features, names=("logistic",), folding=FOLDING, processes=1):
     classifiers = {name: SETTINGS[name] for name in names}
-    fits = pd.concat(
-        headline.trial_scores((part, parts), features, cohort, {name: settings}, folding)
-        for name, settings in classifiers.items()
-        for part in range(parts)
+    validation = Validation(
+        features, cohort, classifiers, folding, nested=True, processes=processes
     )
-    chosen = headline.choices(fits)
-    rest = chosen, features, cohort, classifiers, folding, 0.9, True
-    return chosen, in_order(pd.concat(fold_rows((n, parts), *rest) for n in range(parts)))
-
-
-def fold_rows(part, chosen, features, *rest):
-    return headline.fold_rows(headline.fold_procedures(part, chosen, features, *rest), features)
+    chosen = best_cells(validation.trial_scores(), names)
+    return chosen, validation.predictions(chosen)
 
 
 @pytest.mark.parametrize("folding", [FOLDING, {"folds": 2, "repeats": 2, "seed": 1}])
@@ -65,7 +58,7 @@ def test_it_finds_the_one_good_feature_in_the_configured_folds(folding):
     cohort, features = corpus()
     chosen, rows = run(cohort, features, folding=folding)
     assert set(chosen["feature"]) == {"b"}
-    assert headline.choice_table(rows, chosen).query("picked")["feature"].item() == "b"
+    assert choice_table(rows, chosen).query("picked")["feature"].item() == "b"
     for fold in speaker_folds(cohort["speaker"], cohort["truth"], **folding):
         tested = rows[(rows["repeat"] == fold.repeat) & (rows["fold"] == fold.fold)]
         assert list(tested["recording"]) == list(cohort["recording"].iloc[fold.test])
@@ -78,7 +71,7 @@ def test_it_finds_the_one_good_feature_in_the_configured_folds(folding):
 def test_no_trial_of_a_fold_touches_its_tested_speakers(folds):
     cohort, folding = corpus()[0], FOLDING | {"folds": folds, "repeats": 2}
     cohort["speaker"] = np.arange(len(cohort)) // 2
-    trials = list(headline.trials(cohort, folding))
+    trials = list(Validation({}, cohort, {}, folding)._trials())
     for fold in speaker_folds(cohort["speaker"], cohort["truth"], **folding):
         own = [(trial.train, trial.tests[fold[:2]]) for trial in trials if fold[:2] in trial.tests]
         assert sorted(np.concatenate([test for _, test in own])) == list(fold.train)
@@ -97,23 +90,26 @@ def test_a_tested_speaker_changes_nothing_for_the_others_of_their_fold():
     )
 
 
-def test_many_jobs_give_the_rows_of_one():
+def test_two_processes_give_the_rows_of_one():
     cohort, features = corpus(10, 10, 0)
-    one, many = (run(cohort, features, ["logistic", "rf"], parts=n)[1] for n in (1, 3))
-    pd.testing.assert_frame_equal(one.reset_index(drop=True), many.reset_index(drop=True))
+    one, two = (run(cohort, features, ["logistic", "rf"], processes=n) for n in (1, 2))
+    for expected, table in zip(one, two, strict=True):
+        pd.testing.assert_frame_equal(table, expected, check_exact=True)
 
 
 @pytest.mark.parametrize("name", SETTINGS)
 def test_every_classifier_finds_a_rare_class(name):
     cohort, features = corpus(30, 170, 1.6)
-    rows = fold_rows((0, 1), ["b", "all", name], features, cohort, SETTINGS, FOLDING, 0.9, True)
+    validation = Validation(features, cohort, SETTINGS, FOLDING, nested=True)
+    rows = validation.predictions(Cell("b", "all", name))
     assert recall_score(rows["truth"], rows["predicted"]) > 0.55
     assert rows["risk"].mean() == pytest.approx(0.15, abs=0.04)
 
 
 def test_a_named_cell_keeps_the_scores_and_decisions_of_the_grid():
     cohort, features = corpus()
-    rows = fold_rows((0, 5), ["b", "all", "svm"], features, cohort, SETTINGS, FOLDING, 0.9, False)
+    validation = Validation(features, cohort, SETTINGS, FOLDING)
+    rows = validation.predictions(Cell("b", "all", "svm")).query("fold == 0")
     tested = cohort.loc[rows["recording"]]
     plain = predict(features["b", "all"], cohort.drop(tested.index), tested, "svm", SETTINGS["svm"])
     assert rows[["score", "predicted"]].to_numpy() == pytest.approx(
@@ -141,12 +137,16 @@ def test_the_smallest_cohort_runs_in_two_folds():
     assert rows["risk"].between(0, 1).sum() == 10
 
 
+@pytest.fixture(scope="module")
+def before():
+    return run(*corpus())[1]
+
+
 @pytest.mark.parametrize("method", ["reweighting", "thresholds", "erasure"])
-def test_a_mitigation_with_one_group_leaves_the_headline_as_it_is(method):
+def test_a_mitigation_with_one_group_leaves_the_headline_as_it_is(method, before):
     cohort, features = corpus()
-    before = run(cohort, features)[1].reset_index(drop=True)
     one, two = (pd.Series(np.arange(120) % n, cohort.index, dtype="category") for n in (1, 2))
-    after = mitigated_procedure(method, one, features, cohort, before, SETTINGS)
+    after = mitigated_predictions(method, one, features, cohort, before, SETTINGS, nested=True)
     assert (after["predicted"] == before["predicted"]).mean() > 0.95
-    after = mitigated_procedure(method, two, features, cohort, before, SETTINGS)
+    after = mitigated_predictions(method, two, features, cohort, before, SETTINGS, nested=True)
     assert balanced_accuracy_score(after["truth"], after["predicted"]) > 0.7

@@ -4,15 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from voxaudit.audit.design import Cell
 from voxaudit.audit.mitigation import mitigated_predictions
 from voxaudit.audit.mitigations.erasure import erase
-from voxaudit.audit.names import MITIGATIONS
-from voxaudit.audit.validation import cross_validate
+from voxaudit.audit.names import MITIGATIONS, NEED_THE_ATTRIBUTE
+from voxaudit.audit.validation import Validation
 from voxaudit.evaluation.evaluate import with_attributes
 from voxaudit.stats.changes import change_table
 from voxaudit.stats.gaps import gap_table
 
-SVM = "svm", {"C": [1], "gamma": [1]}
+KEY, SVM = ("f", "all"), {"svm": {"C": [1], "gamma": [1]}}
 FOLDS = {"folds": 3, "repeats": 1, "seed": 0}
 
 
@@ -26,14 +27,17 @@ def invent(*, offset=0.0, base_rates=(0.5, 0.5), audible=0.0, count=600, seed=0)
     values[:, 1] += audible * female
     cohort = pd.DataFrame({"recording": names, "speaker": names, "truth": truth}, names)
     gender = pd.Series(np.where(female, "female", "male"), names, dtype="category", name="gender")
-    return cohort, pd.DataFrame(values, names), gender
+    return cohort, {KEY: pd.DataFrame(values, names)}, gender
+
+
+def cross_validate(features, cohort, classifiers):
+    return Validation(features, cohort, classifiers, FOLDS).predictions(Cell(*KEY, *classifiers))
 
 
 def changes(methods, cohort, features, gender):
-    before = cross_validate(features, cohort, *SVM, FOLDS).reset_index(drop=True)
+    before = cross_validate(features, cohort, SVM)
     afters = {
-        name: mitigated_predictions(name, gender, features, cohort, before, *SVM)
-        for name in methods
+        name: mitigated_predictions(name, gender, features, cohort, before, SVM) for name in methods
     }
     joined = with_attributes(before, gender.to_frame())
     return change_table(joined, afters, "gender", gap_table(joined, "gender", permutations=1000))
@@ -72,26 +76,26 @@ def test_with_no_gap_no_method_claims_a_gain(seed):
 def test_nothing_is_fitted_on_tested_speakers(method):
     cohort, features, gender = invent(offset=-1, count=90)
     gender[::10] = None
-    before = cross_validate(features, cohort, *SVM, FOLDS).reset_index(drop=True)
+    before = cross_validate(features, cohort, SVM)
     tested = before["fold"] == 0
-    first = mitigated_predictions(method, gender, features, cohort, before, *SVM)[tested]
+    first = mitigated_predictions(method, gender, features, cohort, before, SVM)[tested]
 
     others = before["recording"][tested][1:]
-    features.loc[others] *= 100
+    features[KEY].loc[others] *= 100
     before.loc[others.index, "truth"] = 1 - before["truth"]
     cohort.loc[others, "truth"] = 1 - cohort["truth"]
-    if not MITIGATIONS[method].needs_attribute:
+    if method not in NEED_THE_ATTRIBUTE:
         gender[before["recording"][tested]] = "female"
-    second = mitigated_predictions(method, gender, features, cohort, before, *SVM)[tested]
+    second = mitigated_predictions(method, gender, features, cohort, before, SVM)[tested]
     assert second[["score", "predicted"]].iloc[0].equals(first[["score", "predicted"]].iloc[0])
     assert not np.allclose(second["score"], first["score"])
 
 
 def test_with_nothing_to_erase_after_is_before():
     cohort, features, gender = invent(count=60)
-    forest, gender[:] = ("rf", {"n_estimators": 5, "random_state": 0}), "male"
-    before = cross_validate(features, cohort, *forest, FOLDS).reset_index(drop=True)
-    after = mitigated_predictions("erasure", gender, features, cohort, before, *forest)
+    forest, gender[:] = {"rf": {"n_estimators": 5, "random_state": 0}}, "male"
+    before = cross_validate(features, cohort, forest)
+    after = mitigated_predictions("erasure", gender, features, cohort, before, forest)
     pd.testing.assert_frame_equal(after, before)
 
 

@@ -6,18 +6,17 @@ import pytest
 from fairlearn.metrics import MetricFrame, true_negative_rate, true_positive_rate
 from scipy.stats import ttest_rel
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
-from voxaudit.audit.audited import audited_cells
 
-from voxaudit.audit import performance
-from voxaudit.audit.paper import published
+from voxaudit.audit.paper import performance, published
 from voxaudit.audit.paper.subgroups import subgroup_table
 from voxaudit.audit.paper.tables import performance_table
+from voxaudit.audit.predictions import audited
 from voxaudit.corpora.attributes import attribute_table
 from voxaudit.errors import InputError, Skipped
 from voxaudit.tables.columns import select
 
 KEYS = {"task": "ci", "dataset_config": "gender_balanced", "classifier": "svm"}
-PLAN = {"fitted": {"ci": ["gender_balanced"]}, "skipped": {"ci": {}}}
+UNFITTED = {"ci": {}}
 
 
 def invent_cell(feature="mfcc", layer="all", effect=1.0):
@@ -47,7 +46,7 @@ def test_table_ii_has_the_best_rows_with_population_sds_and_stars():
     cells |= {("wav2vec2", "1"): 0.0, ("wav2vec2", "2"): 4.0, ("wav2vec2", "3"): 1.1}
     rows = pd.concat([invent_cell(*cell, effect) for cell, effect in cells.items()])
     scores = performance.split_scores(performance.evaluations(rows, {}))
-    table = performance_table("Table II", scores, PLAN, pitt=True)
+    table = performance_table("Table II", scores, UNFITTED, pitt=True)
 
     ours = select(table, source="ours", evaluation="test").set_index(["feature", "layer"])
     assert list(ours.index) == [cell for cell in cells if cell != ("wav2vec2", "1")]
@@ -64,10 +63,10 @@ def test_table_ii_has_the_best_rows_with_population_sds_and_stars():
     )
     assert select(table, source="published")["uar"].max() == 80.56
 
-    chosen = audited_cells([], performance.summarise(scores), "ci").iloc[0]
+    chosen = audited([], performance.summarise(scores), "ci", "nested").iloc[0]
     assert list(chosen) == ["wav2vec2", "2", "svm", "chosen after the fact"]
     with pytest.raises(Skipped, match="two labels"):
-        performance_table("Table III", scores, PLAN, pitt=False)
+        performance_table("Table III", scores, UNFITTED, pitt=False)
 
 
 def test_cross_condition_scores_test_rows_against_the_other_label():
@@ -75,7 +74,7 @@ def test_cross_condition_scores_test_rows_against_the_other_label():
     other = pd.Series(np.arange(70) // 2 % 2).rename(index=str)
     scores = performance.split_scores(performance.evaluations(rows, {"ci": other}))
     known = select(rows, set="test").assign(truth=rows["recording"].map(other)).dropna()
-    table = performance_table("Table V", scores, PLAN, pitt=True)
+    table = performance_table("Table V", scores, UNFITTED, pitt=True)
     assert select(table, source="ours")["uar"].item() == pytest.approx(100 * np.mean(uars(known)))
 
 

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from voxaudit.audit import plan as planning
 from voxaudit.audit.cohorts import draw_cohorts, why_too_small
 from voxaudit.audit.design import Task
 from voxaudit.audit.paper.composition import composition
-from voxaudit.audit.plan import plan_grid
-from voxaudit.errors import InputError
+from voxaudit.audit.paper.grid import task_sides
+from voxaudit.errors import InputError, Skipped
 
 NAMES = [f"r{i}" for i in range(14)]
 TABLE = pd.DataFrame(
@@ -16,6 +17,8 @@ TABLE = pd.DataFrame(
 ).assign(gender=["male"] * 4 + ["female"] * 10)
 STUDY = {
     "corpus": {"format": "manifest", "label": "ill"},
+    "replication": True,
+    "folds": 5,
     "dataset_configs": ["imbalanced", "gender_balanced"],
     "subgroups": ["gender", "depression"],
     "age_cutoff": 65,
@@ -25,16 +28,74 @@ STUDY = {
 
 
 def plan(table, lacking=None, **changes):
-    return plan_grid(table, draw_cohorts(table, "ill", {}, 0), STUDY | changes, lacking or {})
+    return planning.plan_audit(
+        table, draw_cohorts(table, "ill", {}, 0), STUDY | changes, lacking or {}
+    )
 
 
 def test_a_cohort_that_cannot_be_drawn_is_skipped_with_its_reason():
     for table, reason in [(TABLE, "too small"), (TABLE.assign(gender=None), "needs a `gender`")]:
-        grid, problems = plan(table)
-        assert grid["fitted"] == {"ill": ["imbalanced"]}
-        assert reason in grid["skipped"]["ill"]["gender_balanced"]
+        refusal, problems = plan(table)
+        assert refusal is None
+        assert any(reason in problem.cause for problem in problems)
         assert "error" not in {problem.severity for problem in problems}
-    assert "one class only" in plan(TABLE.assign(ill="1"))[0]["skipped"]["ill"]["imbalanced"]
+        given = table, draw_cohorts(table, "ill", {}, 0), "ill", Task("ill")
+        assert sum(map(len, task_sides(*given, "imbalanced", "speaker", 0))) == 14
+        with pytest.raises(Skipped, match=reason):
+            task_sides(*given, "gender_balanced", "speaker", 0)
+    assert "one class only" in plan(TABLE.assign(ill="1"))[0]
+
+
+def test_without_the_replication_only_the_full_cohort_is_judged():
+    assert "too small" in plan(TABLE, dataset_configs=["gender_balanced"])[0]
+    refusal, problems = plan(TABLE, dataset_configs=["gender_balanced"], replication=False)
+    assert refusal is None
+    assert not any("gender_balanced" in problem.cause for problem in problems)
+
+
+def members(table, dataset_config="imbalanced", pairs=7, task="ill", **changes):
+    matched = pd.DataFrame({"dataset_config": "matched", "recording": NAMES[: 2 * pairs]})
+    cohorts = pd.concat([draw_cohorts(table, "ill", {}, 0), matched])
+    return planning.tested_members(table, cohorts, task, dataset_config, STUDY | changes)
+
+
+def test_those_with_a_label_are_tested_and_have_a_site_only_if_sites_are_left_out():
+    table = TABLE.assign(ill=TABLE["ill"].mask(TABLE.index == "r13"), site=[*"aabbccddeeffgg"])
+    rows = members(table)
+    assert list(rows["recording"]) == NAMES[:13]
+    assert list(rows["truth"]) == [0, 1] * 6 + [0]
+    assert "left_out" not in rows
+    assert "".join(members(table, hold_out="site")["left_out"]) == "aabbccddeeffg"
+
+
+def test_too_few_in_the_main_cohort_are_refused_and_in_any_other_skipped():
+    with pytest.raises(InputError, match="too small"):
+        members(TABLE[:6])
+    with pytest.raises(Skipped, match="too small"):
+        members(TABLE, "gender_balanced")
+    pitt = {"corpus": {"format": "pitt"}}
+    table = TABLE.assign(ci=TABLE["ill"], depression=[*"0011"] * 3 + [None] * 2)
+    assert len(members(table, task="ci", **pitt)) == 14
+    with pytest.raises(Skipped, match="depression/imbalanced"):
+        members(table, task="depression", **pitt)
+
+
+def test_a_matched_cohort_needs_a_pair_for_each_fold():
+    assert list(members(TABLE, "matched", pairs=5)["recording"]) == NAMES[:10]
+    with pytest.raises(Skipped, match="only 4 patients have a control"):
+        members(TABLE, "matched", pairs=4, folds=2)
+    with pytest.raises(Skipped, match="only 5 patients have a control"):
+        members(TABLE, "matched", pairs=5, folds=6)
+
+
+def test_a_site_that_cannot_be_left_out_refuses_the_main_cohort_and_skips_any_other():
+    table = TABLE.assign(site=["a"] * 8 + ["b"] * 6)
+    with pytest.raises(InputError, match="hold_out: without a, 3 positive"):
+        members(table, hold_out="site")
+    with pytest.raises(Skipped, match="among the matched speakers, without a, 3 positive"):
+        members(table, "matched", hold_out="site")
+    with pytest.raises(Skipped, match="among the task's speakers, without a, 3 positive"):
+        members(table, "balanced", hold_out="site")
 
 
 def test_a_primary_contrast_that_the_corpus_lacks_is_refused():

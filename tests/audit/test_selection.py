@@ -4,19 +4,25 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
+from scipy.special import logit
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
-from sklearn.model_selection import PredefinedSplit, cross_val_predict
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler
-from voxaudit.audit.nested import inner_uars, nested_predictions, with_folds
+from sklearn.model_selection import GridSearchCV, PredefinedSplit, cross_val_predict
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardScaler
+from sklearn.svm import SVC
 
+from voxaudit.audit.design import Cell
 from voxaudit.audit.paper.chance import best_by_chance, shuffled_labels, split_uars
-from voxaudit.audit.splits import outer_split
-from voxaudit.audit.validation import cross_validate, splits_of
+from voxaudit.audit.splits import mixed_folds, outer_split
+from voxaudit.audit.validation import EVERYONE, Validation, best_cells, choice_table
+from voxaudit.shortcuts.models import model_splits
+from voxaudit.stats.folds import speaker_folds
 
 FOREST = {"n_estimators": 3, "random_state": 0}
+FOLDING = {"folds": 5, "repeats": 1, "seed": 0}
 NAMES = [f"r{i}" for i in range(60)]
 COHORT = pd.DataFrame(
     {"recording": NAMES, "speaker": np.arange(60) // 2, "truth": np.arange(60) // 2 % 2}
@@ -30,41 +36,101 @@ def features(effect, seed=0):
 
 
 def plain(values, rows):
+    """In the cohort's order, on which a forest's samples depend."""
     model = make_pipeline(MinMaxScaler(), RandomForestClassifier(**FOREST))
-    return cross_val_predict(
-        model, values.loc[rows["recording"]], rows["truth"], cv=PredefinedSplit(rows["fold"])
-    )
+    return cross_val_predict(model, values, COHORT["truth"], cv=PredefinedSplit(rows["fold"]))
+
+
+def in_order(rows):
+    assert sorted(rows["recording"]) == sorted(NAMES)
+    return rows.set_index("recording").loc[NAMES]
 
 
 def test_cross_validation_tests_everyone_once_a_repeat_on_other_speakers():
-    table = cross_validate(features(1), COHORT, "rf", FOREST, {"folds": 5, "repeats": 2, "seed": 0})
-    for _, rows in table.groupby("repeat"):
-        rows = rows.sort_index()
-        assert list(rows["recording"]) == NAMES
+    stored = {("f", "0"): features(1)}
+    validation = Validation(stored, COHORT, {"rf": FOREST}, FOLDING | {"repeats": 2})
+    table = validation.predictions(Cell("f", "0", "rf"))
+    for _, repeat in table.groupby("repeat"):
+        rows = in_order(repeat)
         np.testing.assert_array_equal(rows["predicted"], plain(features(1), rows))
-    splits = list(splits_of(table))
+    splits = model_splits(table, COHORT)
     assert len(splits) == 10
     for training, tested in splits:
         assert len(training) + len(tested) == 60
         assert set(training["speaker"]).isdisjoint(tested["speaker"])
 
 
-def test_shared_inner_fits_equal_plain_nested_cross_validation():
-    cohort = with_folds(COHORT, 0)
-    rests = [cohort[cohort["fold"] != outer] for outer in range(5)]
-    expected = [balanced_accuracy_score(rest["truth"], plain(features(1), rest)) for rest in rests]
-    assert inner_uars(features(1), cohort, "rf", FOREST) == pytest.approx(expected)
+def plain_search(inner):
+    """Over two layers, which lie side by side, and two classifiers with class weights."""
+    layers = [FunctionTransformer(lambda x, k=k: np.hsplit(x, 2)[k]) for k in (0, 1)]
+    models = [
+        make_pipeline(StandardScaler(), LogisticRegression(class_weight="balanced")),
+        SVC(gamma=1, class_weight="balanced"),
+    ]
+    steps = Pipeline([("layer", layers[0]), ("scaler", MinMaxScaler()), ("model", models[0])])
+    grid = [{"model": [model], "layer": layers} for model in models]
+    return GridSearchCV(steps, grid, scoring="balanced_accuracy", cv=inner)
+
+
+@pytest.mark.parametrize("folds", [3, 5])  # with five, two folds share each inner fit
+def test_the_nested_choice_equals_plain_nested_cross_validation(folds):
+    speakers = COHORT["speaker"].to_numpy()
+    truth, stored = 1 * (speakers % 3 == 0), {}
+    for layer in (0, 1):
+        stored["f", str(layer)] = features(0, layer).add(0.5 * truth, axis=0)
+    values, folding = np.hstack([*stored.values()]), FOLDING | {"folds": folds}
+    classifiers = {"logistic": {"C": [1]}, "svm": {"C": [1], "gamma": [1]}}
+    cells = [Cell(*key, name) for name in classifiers for key in stored]
+    validation = Validation(stored, COHORT.assign(truth=truth), classifiers, folding, nested=True)
+    trials = validation.trial_scores()
+    chosen = best_cells(trials, [*classifiers])
+    predictions = validation.predictions(chosen)
+    rows, table = in_order(predictions), choice_table(predictions, chosen)
+
+    def searched(fold, train, inner):
+        search = plain_search(inner).fit(values[train], truth[train])
+        uars = trials[trials["fold"] == fold].groupby([*Cell._fields])["uar"].mean()
+        assert list(uars[cells]) == pytest.approx(search.cv_results_["mean_test_score"])
+        return search
+
+    outer, winners = speaker_folds(speakers, truth, **folding), []
+    for _, fold, train, test in outer:
+        shared = PredefinedSplit(rows["fold"].iloc[train])
+        inner = shared if folds == 5 else mixed_folds(speakers[train], truth[train])
+        search, tested = searched(fold, train, inner), rows.iloc[test]
+        winners.append(cells[search.best_index_])
+        assert set(tested[[*Cell._fields]].itertuples(index=False)) == {winners[-1]}
+        # The score is a risk, so its log odds are a rising line of the classifier's own.
+        both = logit(tested["score"]), search.decision_function(values[test])
+        assert np.corrcoef(*both)[0, 1] == pytest.approx(1)
+    assert len(set(winners)) > 1
+
+    picked = cells[searched(EVERYONE, slice(None), [fold[2:] for fold in outer]).best_index_]
+    assert {Cell(*row[:3]): row[3:] for row in table.itertuples(index=False)} == {
+        cell: (winners.count(cell), cell == picked) for cell in [picked, *winners]
+    }
 
 
 def test_each_outer_fold_is_predicted_by_its_own_winner():
-    cohort, stored = with_folds(COHORT, 0), {("f", "0"): features(0), ("f", "1"): features(9, 1)}
-    inner = pd.DataFrame(
-        [("f", str(layer), "rf", fold, layer == fold % 2) for layer in (0, 1) for fold in range(5)],
-        columns=["feature", "layer", "classifier", "fold", "uar"],
-    ).astype({"uar": float})
-    rows = nested_predictions(inner, cohort, stored, {"rf": FOREST}).sort_index()
-    expected = np.where(cohort["fold"] % 2, *(plain(stored["f", k], cohort) for k in "10"))
+    stored = {("f", "0"): features(0), ("f", "1"): features(9, 1)}
+    trials = pd.DataFrame(
+        [("f", str(k), "rf", 0, fold, 1.0 * (k == fold % 2)) for k in (0, 1) for fold in range(5)],
+        columns=[*Cell._fields, "repeat", "fold", "uar"],
+    )
+    validation = Validation(stored, COHORT, {"rf": FOREST}, FOLDING)
+    rows = in_order(validation.predictions(best_cells(trials, ["rf"])))
+    expected = np.where(rows["fold"] % 2, *(plain(stored["f", k], rows) for k in "10"))
     np.testing.assert_array_equal(rows["predicted"], expected)
+
+
+def test_a_tie_goes_to_the_earlier_classifier_and_then_to_the_earlier_layer():
+    cells = [("f", layer, name) for layer in ("9", "10") for name in ("rf", "svm")]
+    trials = pd.DataFrame(cells, columns=Cell._fields).assign(repeat=0, fold=0, uar=0.3)
+    trials.loc[3, "uar"] = 0.1 + 0.2  # larger by rounding alone
+    assert best_cells(trials, ["svm", "rf"]).loc[0, ["layer", "classifier"]].tolist() == [
+        "9",
+        "svm",
+    ]
 
 
 def test_shuffles_move_whole_speakers_and_the_stand_in_is_kernel_ridge():

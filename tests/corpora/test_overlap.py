@@ -4,11 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from voxaudit.audit import external
-from voxaudit.corpora.differences import difference_table, side
+from voxaudit.audit.elsewhere import their_cohort
+from voxaudit.corpora.differences import difference_table
 from voxaudit.corpora.overlap import SAME_AUDIO, SAME_ID, overlap
 from voxaudit.corpora.problems import ANALYSED, EXCLUDED, flow_table
+from voxaudit.corpora.recordings import labelled, read_left_out, read_tested
 from voxaudit.errors import Skipped
+from voxaudit.tables import write_table
 
 
 def people(name, speakers, seed):
@@ -20,7 +22,7 @@ def people(name, speakers, seed):
 
 def corpus(table, **more):
     audio = {row.recording: {"digest": row.file} for row in table.itertuples()}
-    return side({"recordings": table.to_dict("list"), "audio": audio}, "manifest", **more)
+    return {"recordings": table.to_dict("list"), "audio": audio, "format": "manifest", **more}
 
 
 MAIN = people("main", range(1, 31), 0)
@@ -73,15 +75,20 @@ def test_a_copy_under_its_own_id_shows_that_the_ids_are_the_same_peoples():
     assert len(left_out(table)) == 20
 
 
-def test_the_flow_counts_them_and_the_cohort_lacks_them():
+def test_the_flow_counts_them_and_the_cohort_lacks_them(tmp_path):
     table = people("other", ["a", "a", "b", "c"], 1).assign(file=["main3", "x", "y", "z"], ill="1")
-    shared = external.shared_recordings(corpus(MAIN), corpus(table))
-    decoded = table.set_index("recording", drop=False).drop("other1")
-    kept, none = external.unshared(decoded, shared), pd.DataFrame(columns=["recording", "reason"])
-    faults = pd.DataFrame({"recording": ["other1"], "reason": "silent"})
-    index = table.assign(digest=table["file"])
-    flow = flow_table(kept, external.with_shared(none, decoded, shared), faults, index, [])
+    tables = {
+        "recordings": table.assign(seconds=1.0),
+        "shared": overlap(corpus(MAIN), corpus(table)).left_out,
+        "faults": pd.DataFrame({"recording": ["other1"], "reason": "silent"}),
+        "excluded": pd.DataFrame(columns=["recording", "reason"]),
+    }
+    files = {name: tmp_path / f"{name}.tsv" for name in tables}
+    for name, path in files.items():
+        write_table(tables[name], path)
+    kept, index = read_tested(files), table.assign(digest=table["file"])
+    flow = flow_table(kept, read_left_out(files), tables["faults"], index, [])
     assert flow.set_index("stage")["n"][["found", EXCLUDED, ANALYSED]].tolist() == [4, 1, 2]
-    assert external.cohort(external.labelled(kept, "ill"), "b")["speaker"].tolist() == ["b", "c"]
+    assert their_cohort(labelled(kept, "ill"), "b")["speaker"].tolist() == ["b", "c"]
     with pytest.raises(Skipped, match="all its speakers"):
-        external.labelled(kept[:0], "ill")
+        labelled(kept[:0], "ill")

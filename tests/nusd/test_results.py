@@ -6,12 +6,12 @@ import pytest
 from scipy.stats import special_ortho_group
 
 from voxaudit.evaluation.evaluate import for_each_model
-from voxaudit.nusd import ingredients
+from voxaudit.nusd import results
 from voxaudit.nusd.cohort import why_untrainable
 from voxaudit.nusd.ensemble import average_runs, leakage_table
 from voxaudit.nusd.results import comparison_table, score_table
 from voxaudit.nusd.table2 import published_table, table2
-from voxaudit.report.figures import nusd_beta, nusd_tradeoff
+from voxaudit.report.figures.nusd import draw_beta, draw_tradeoff
 from voxaudit.report.tables import nusd as nusd_tables
 from voxaudit.report.tables.nusd_table2 import table2_displays
 from voxaudit.stats.gaps import gap_table
@@ -115,7 +115,7 @@ def test_a_planted_gap_is_found_whatever_the_attribute_is_called():
     stacked = predictions(test=(30, 30, 0, 30))
     groups = np.repeat(["a", "b", "a", "b"], [30, 30, 15, 15])
     attributes = pd.DataFrame({"model": pd.Categorical(groups)}, [f"test{n}" for n in range(90)])
-    rows = ingredients.predictions(ingredients.unbiased(stacked, ["usd"]), attributes)
+    rows = results.predictions(results.unbiased(stacked, ["usd"]), attributes)
     gaps = for_each_model(lambda part: gap_table(part, ["model"]), rows, attributes)
     gaps = gaps.set_index("metric")
     assert gaps.loc["specificity", ["setting", "set", "gap", "verdict"]].tolist() == [
@@ -138,12 +138,12 @@ def test_skipped_probes_leave_tables_and_figures_that_say_so():
     scores, attacks = score_table(predictions(), REPORTED), privacy(pieces_each=1)
     assert "two or more pieces" in table2_displays(summary(scores, attacks), "ill")[1].note
     assert "Linear is skipped: it needs" in nusd_tables.privacy_display(attacks).note
-    panels = nusd_tradeoff.draw(scores, attacks, "ill").axes
+    panels = draw_tradeoff(scores, attacks, "ill").axes
     assert all("skipped" in panel.texts[0].get_text() for panel in panels)
 
 
 def test_figure_1_draws_the_scores_and_both_reference_lines():
-    panel = nusd_beta.draw(score_table(predictions(), REPORTED), "ill").axes[0]
+    panel = draw_beta(score_table(predictions(), REPORTED), "ill").axes[0]
     heights = [line.get_ydata()[0] for line in panel.lines]
     assert heights == pytest.approx([0.6329, 0.7086, 0.7349], abs=1e-4)
 

@@ -5,8 +5,8 @@ from scipy.stats import norm, special_ortho_group
 from sklearn.metrics import roc_curve
 
 from voxaudit.audit.leakage import feature_leakage
-from voxaudit.nusd import ingredients
 from voxaudit.nusd.ensemble import leakage_table
+from voxaudit.nusd.results import privacy
 from voxaudit.privacy.attacks import attack_table
 from voxaudit.privacy.enrolment import split_pieces
 from voxaudit.privacy.identification import linear_probe, nonlinear_probe, paper_probe
@@ -161,8 +161,8 @@ def test_both_studies_take_the_label_and_the_site_from_the_recordings(tmp_path):
     audit = feature_leakage(pd.DataFrame(embeddings, index), listed, "ill")
     index = pd.MultiIndex.from_frame(pieces.drop(columns="gender"))
     pd.DataFrame(embeddings, index).rename(columns=str).to_parquet(tmp_path / "run")
-    files = [{"model": "ecapa", "setting": "baseline", "path": tmp_path / "run"}]
-    for table in (audit, ingredients.privacy(files, listed, ["baseline"], "ill")):
+    files = pd.DataFrame([{"model": "ecapa", "setting": "baseline", "path": tmp_path / "run"}])
+    for table in (audit, privacy(files, listed, ["baseline"], "ill")):
         assert (table["verdict"] == "not shown").all()
         assert table.set_index("attack").at["linear_probe", "chance"] == 12 / 60
 

@@ -1,8 +1,8 @@
 import pytest
-from voxaudit.publish.results import aggregates
 
 from voxaudit.errors import InputError
 from voxaudit.publish.archive import private_names, require_anonymous
+from voxaudit.publish.control import archived_results
 
 CORPUS = {
     "recordings": {"recording": ["001-0", "303", "10000"], "speaker": ["pat_17", "7", "control"]},
@@ -34,7 +34,10 @@ def test_coincidences_pass(tmp_path):
     check(tmp_path, "a.tsv", "speakers\tgroup\tinterval\n303\tcontrol\t0.001-0.5\n10000\t7\t\n")
 
 
-def test_only_tables_figures_and_the_report_are_aggregates():
-    public = ["results/audit/figures/x", "results/nusd/tables/a.tsv", "results/report.html"]
-    private = ["results/audit/recordings.tsv", "results/nusd/work/tables/a.tsv", "logs/a.log"]
-    assert aggregates([*private, *public, "results/audit/tables/{table}.tsv"]) == public
+def test_only_the_given_results_and_the_figures_in_their_folders_are_archived(tmp_path):
+    public = ["audit/figures/x/a.pdf", "audit/figures/x/a.png", "nusd/tables/a.tsv", "report.html"]
+    for name in [*public, "audit/figures/x/.snakemake_timestamp", "audit/recordings.tsv"]:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    given = [str(tmp_path / name) for name in ("audit/figures/x", *public[2:])]
+    assert archived_results(given, tmp_path) == {f"published/{n}": tmp_path / n for n in public}

@@ -5,14 +5,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from voxaudit.audit.ingredients import table1, with_matched
 
 from voxaudit.audit import checks
-from voxaudit.audit.cohorts import draw_cohorts
+from voxaudit.audit.cohorts import draw_cohorts, matched_cohort
+from voxaudit.audit.design import Task
+from voxaudit.audit.paper.composition import composition
+from voxaudit.audit.paper.published import beside, published_composition
 from voxaudit.corpora.attributes import attribute_table
 from voxaudit.corpora.confounds import confound_values, demographics, named_column, site_values
+from voxaudit.evaluation import verdict
 from voxaudit.evaluation.evaluate import evaluate
-from voxaudit.nusd.results import headline
 from voxaudit.publish.audit_rules import audit_rules, coarse_densities
 from voxaudit.publish.curves import wide_bins
 from voxaudit.publish.people import people_of, share_people
@@ -20,7 +22,7 @@ from voxaudit.publish.withholding import nusd_rules, shared_rules, without_group
 from voxaudit.report.answers import Answer, for_whom
 from voxaudit.report.answers.elsewhere import with_other_sites
 from voxaudit.report.results import Results
-from voxaudit.shortcuts.conditions import crosstab
+from voxaudit.shortcuts.conditions import crosstab, quality_table
 from voxaudit.stats.adjusted import adjusted_table
 from voxaudit.stats.clinical import reliability_table
 from voxaudit.tables import write_table
@@ -62,21 +64,22 @@ class Study:
         graded = named_column(listed, severity, "ill", "") if severity else None
         self.tables = evaluate(predictions, groups, None, severity=graded)
         drawn = draw_cohorts(listed, "ill", {}, 0)
-        self.cohorts = with_matched(drawn, listed, "ill", confounds, "speaker")
+        self.cohorts = pd.concat([drawn, matched_cohort(listed, "ill", confounds)])
         self.sites = sites = site_values(listed, "ill")
         people = people_of(labelled, groups, suspects, confounds, rows, graded, sites, 5)
         self.people, self.conditions = people, conditions(listed)
         columns = confounds, confounds, demographics(listed, "ill"), self.conditions, suspects
         shared = shared_rules(people, predictions, rows, rows, *columns, graded, None)
         grid = rows.assign(task="ill", dataset_config="imbalanced", seed=0, set="test")
-        given = listed, self.cohorts, groups, confounds, grid, {}, "ill", "ill", pitt
+        given = listed, self.cohorts, groups, confounds, grid, "ill", "ill", pitt
         self.rules = audit_rules(shared, people, *given)
 
     def shown(self, name, table=None):
         return self.rules[name](self.tables[name] if table is None else table)
 
     def table1(self, cohorts=("imbalanced",), pitt=False):
-        table = table1(self.listed, self.cohorts, cohorts, "ill", self.attributes, pitt)
+        given = self.listed, self.cohorts, cohorts, Task("ill"), self.attributes
+        table = beside(composition(*given, pitt=pitt), published_composition() if pitt else None)
         return self.shown("table1_cohorts", table)
 
 
@@ -123,7 +126,7 @@ def test_one_missing_age_takes_the_raw_auc_of_the_others_and_leaves_the_verdict(
 
 def test_a_small_site_is_not_named_and_cannot_be_solved_for():
     study = Study(corpus(100).assign(site=np.repeat(["large", "middling", "tiny"], [60, 34, 6])))
-    table = headline.sites(study.rows, study.sites)
+    table = verdict.sites(study.rows, study.sites)
     shown = study.shown("sites", table)
     assert table["p_differ"].notna().all()
     assert (list(shown["site"]), shown["p_differ"].count()) == (["large"], 0)
@@ -132,7 +135,7 @@ def test_a_small_site_is_not_named_and_cannot_be_solved_for():
 
 def test_the_class_of_the_one_clipped_recording_is_withheld():
     study = Study(corpus())
-    table = headline.quality(study.conditions, study.labelled.astype({"truth": int}), None)
+    table = quality_table(study.conditions, study.labelled[["truth"]].astype(int))
     assert list(table["n_clipped"]) == [0, 1]
     shown = study.shown("quality", table)
     assert list(shown["n"]) == [40, 40]
@@ -156,6 +159,7 @@ def test_table_i_names_no_rare_group_of_someone_without_a_label():
 
 def test_the_published_rows_of_table_i_stay_whatever_the_subgroups():
     listed = corpus().assign(mmse=np.arange(80) % 30, hamd=np.arange(80) % 15)
+    listed = listed.assign(ci=listed["ill"], depression=1 * (listed["hamd"] > 7))
     published = Study(listed, pitt=True).table1(pitt=True).query("source == 'published'")
     assert "depression" in set(published["attribute"])
     assert published["n"].notna().all()
@@ -163,7 +167,7 @@ def test_the_published_rows_of_table_i_stay_whatever_the_subgroups():
 
 def test_matching_that_finds_no_pair_still_has_its_balance():
     study = Study(corpus().assign(site=lambda t: np.where(t["ill"], "a", "b")))
-    table = checks.balance(study.listed, study.cohorts, "ill", study.confounds)
+    table = checks.balance_table(study.listed, study.cohorts, "ill", study.confounds)
     assert study.shown("balance", table).equals(table)
 
 

@@ -4,9 +4,10 @@ import pandas as pd
 from voxaudit.report.answers import gaps_answer, leak_answer, works
 from voxaudit.report.answers.cautions import Caution
 from voxaudit.report.answers.nusd import judged_setting
-from voxaudit.report.output import Display, number, write_result
+from voxaudit.report.output import Display, number, write_displays
 from voxaudit.stats.gaps import gap_table
 from voxaudit.tables import read_table
+from voxaudit.tables.results import store
 
 
 def answer(count, missed):
@@ -31,9 +32,10 @@ def test_a_rival_shortcut_qualifies_a_yes():
 
 
 def test_every_form_of_a_synthetic_table_says_so(tmp_path):
-    paths = [str(tmp_path / f"t.{suffix}") for suffix in ("tsv", "tex", "html")]
+    paths = [tmp_path / f"t.{suffix}" for suffix in ("tsv", "tex", "html")]
     tidy = pd.DataFrame({"source": ["ours", "published"], "uar": [1, 2]})
-    write_result(tidy, [Display("A table.", tidy)], paths, synthetic=True)
+    store(tidy, paths[0], synthetic=True)
+    write_displays([Display("A table.", tidy)], paths[1:], synthetic=True)
     assert list(read_table(paths[0])["data"]) == ["synthetic", "published"]
     assert all("Synthetic data" in (tmp_path / name).read_text() for name in ("t.tex", "t.html"))
 
@@ -54,7 +56,7 @@ def test_one_successful_attacker_is_enough_for_a_leak():
         attacks = pd.DataFrame(index=["linear_probe", "nonlinear_probe", "verification", "gender"])
         attacks = attacks.assign(value=0.3, low=0.2, high=0.4, chance=0.1, speakers=10)
         attacks["verdict"] = np.where(attacks.index.isin(successful), "leaks", "not shown")
-        return leak_answer(attacks.assign(shared_recording=0), "From x").verdict
+        return leak_answer(attacks.assign(shared_recording=0, gender_alone=0.1), "From x").verdict
 
     assert verdict("linear_probe") == "Yes."
     assert verdict("verification", "gender") == "Yes, to an attacker who matches two samples."

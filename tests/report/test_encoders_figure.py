@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from voxaudit.report.figures import encoders as encoders_figure
+from voxaudit.report.figures.options import draw_encoders
 
 
 def test_a_gap_with_nobody_on_one_side_gets_no_panel():
@@ -16,6 +16,6 @@ def test_a_gap_with_nobody_on_one_side_gets_no_panel():
             "chance": [0.5, 0, 0],
         }
     ).assign(feature="mfcc", layer="all", low=lambda t: t.value - 0.1, high=lambda t: t.value + 0.1)
-    panels = [panel for panel in encoders_figure.draw(table).axes if panel.get_visible()]
+    panels = [panel for panel in draw_encoders(table).axes if panel.get_visible()]
     titles = [" ".join(panel.get_title().split()) for panel in panels]
     assert titles == ["UAR", "Gap in sensitivity by site, a − b"]

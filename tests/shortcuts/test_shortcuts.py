@@ -4,11 +4,12 @@ import pytest
 
 from corpus_fixtures import RATE, tone, write_audio
 from voxaudit.audio.source import Source
-from voxaudit.audit.validation import cross_validate, splits_of
+from voxaudit.audit.design import Cell
+from voxaudit.audit.validation import Validation
 from voxaudit.corpora.problems import ACROSS_SPEAKERS, DUPLICATES, flow_table
 from voxaudit.shortcuts.conditions import confound_columns, confound_table, crosstab
 from voxaudit.shortcuts.measures import side_measures
-from voxaudit.shortcuts.models import probes, shortcut_table
+from voxaudit.shortcuts.models import model_splits, shortcut_features, shortcut_table
 
 COUNT = 120
 NAMES = [f"r{i}" for i in range(COUNT)]
@@ -57,19 +58,15 @@ def test_pauses_hear_the_room_and_neither_speaker(tmp_path):
 def test_a_planted_shortcut_rivals_the_model_and_no_other_does(cohort):
     rng = np.random.default_rng(1)
     voice = pd.DataFrame(rng.normal(TRUTH[:, None], 1, (COUNT, 3)), NAMES)
-    real = cross_validate(
-        voice,
-        cohort[["recording", "speaker", "truth"]],
-        "svm",
-        {"C": [1], "gamma": [1]},
-        {"repeats": 2},
-    )
+    people, svm = cohort[["recording", "speaker", "truth"]], {"svm": {"C": [1], "gamma": [1]}}
+    validation = Validation({("voice", "all"): voice}, people, svm, {"repeats": 2})
+    real = validation.predictions(Cell("voice", "all", "svm"))
     measures = pd.DataFrame(
         {"pauses_raw.0": rng.normal(3 * TRUTH), "pauses_clean.0": rng.normal(size=COUNT)}, NAMES
     )
     measures.iloc[:5] = np.nan
-    table = shortcut_table(probes(cohort, measures, "ill", denoised=True), list(splits_of(real)))
-    table = table.set_index("shortcut")
+    shortcuts = shortcut_features(cohort, measures, "ill", denoised=True)
+    table = shortcut_table(shortcuts, model_splits(real, cohort)).set_index("shortcut")
     assert table["verdict"].to_dict() == {
         "demographics": "not shown",
         "duration": "not shown",
@@ -111,6 +108,6 @@ def test_the_flow_counts_exclusions_and_copies_and_quotes_no_cell(cohort):
 
 def test_noise_that_drowns_one_classs_pauses_is_a_shortcut(cohort):
     measures = pd.DataFrame({"pauses_raw.0": np.random.default_rng(1).normal(size=COUNT)}, NAMES)
-    shortcuts = probes(cohort, measures[TRUTH == 0], "ill", denoised=False)
+    shortcuts = shortcut_features(cohort, measures[TRUTH == 0], "ill", denoised=False)
     table = shortcut_table(shortcuts, [(cohort[:60], cohort[60:].assign(predicted=TRUTH[60:]))])
     assert list(table["shortcut"][table["verdict"] == "rivals the model"]) == ["non_speech_raw"]

@@ -8,7 +8,7 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import brier_score_loss, precision_score, roc_auc_score, roc_curve
 from sklearn.preprocessing import scale
 
-from voxaudit.stats import signal
+from voxaudit.stats import association
 from voxaudit.stats.clinical import clinical_table, decision_table, reliability_table, roc_table
 from voxaudit.stats.diagnosis import diagnosis_table
 from voxaudit.stats.gaps import gap_table
@@ -171,7 +171,7 @@ def test_matched_pairs_are_alike_and_use_nobody_twice(rng):
 
 
 def test_the_features_test_ranks_shuffles_as_refitted_ridges_do(rng, monkeypatch):
-    monkeypatch.setattr(signal, "RIDGES", (1.0,))
+    monkeypatch.setattr(association, "RIDGES", (1.0,))
     truth, features = 1 * (np.arange(14) < 4), rng.normal(size=(14, 20))
     labels = np.array([rng.permutation(truth) - truth.mean() for _ in range(6)])
 
@@ -182,12 +182,14 @@ def test_the_features_test_ranks_shuffles_as_refitted_ridges_do(rng, monkeypatch
         )
         return sum(y[i] * fit.predict(scale(features)[[i]]).item() for i, fit in enumerate(fits))
 
-    assert signal._agreement(features, labels) == pytest.approx(scale([*map(agreement, labels)]))
+    assert association._agreement(features, labels) == pytest.approx(
+        scale([*map(agreement, labels)])
+    )
 
 
 def test_the_features_test_finds_the_set_that_carries_the_label(rng):
     truth, features = np.arange(40) % 2, rng.normal(size=(3, 40, 8))
     features[1, :, 0] += 2 * truth
-    table = signal.signal_table(features, truth)
+    table = association.signal_table(features, truth)
     assert list(table["p_family"] < 0.05) == [False, True, False]
     assert (table["p"] <= table["p_family"]).all()

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from voxaudit.audit import perturbed
+from voxaudit.audit import checks
 from voxaudit.errors import Skipped
 from voxaudit.stats.robustness import icc, perturbation_gap_table, perturbation_table, retest_table
 
@@ -72,9 +72,9 @@ def test_only_recordings_of_one_task_are_compared():
 def test_the_audit_takes_the_tasks_from_the_corpus():
     frame, plain = visits()
     listed = pd.DataFrame({"speech_task": ["Vowel", "vowel"] * 40})
-    assert perturbed.retest(frame, listed)["icc"][0] == pytest.approx(plain)
+    assert checks.retest_table(frame, listed)["icc"][0] == pytest.approx(plain)
     with pytest.raises(Skipped, match="of one task"):
-        perturbed.retest(frame, listed.assign(speech_task=["vowel", "reading"] * 40))
+        checks.retest_table(frame, listed.assign(speech_task=["vowel", "reading"] * 40))
 
 
 def scored(rng, harm):
