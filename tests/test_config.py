@@ -28,6 +28,18 @@ def test_omitted_keys_take_the_papers_values_but_split_by_speaker():
     assert set(resolve_config(papers, SCHEMA)) >= {"audit", "nusd"}
 
 
+@pytest.mark.parametrize(
+    ("keys", "cells"),
+    [
+        ({}, [("wav2vec2", "8", "logistic")]),
+        ({"features": ["egemaps", "mfcc"]}, [("egemaps", "all", "logistic")]),
+        ({"features": ["egemaps", "mfcc"], "replication": True}, []),
+    ],
+)
+def test_only_the_replication_audits_a_cell_that_results_chose(keys, cells):
+    assert named_audited_cells(audit(**keys)) == cells
+
+
 def test_a_number_that_yaml_reads_as_text_is_a_number():
     settings = yaml.safe_load("{svm: {gamma: [1e-3]}}")
     assert audit(classifier_settings=settings)["classifier_settings"]["svm"]["gamma"] == [0.001]
@@ -130,8 +142,9 @@ PAPERS, ONE = ["svm", "rf", "mlp"], ["logistic"]
         ({"seeds": [0], "replication": False}, False, ONE),
         ({"classifiers": ["rf"]}, False, ["rf"]),
         ({"corpus": PITT, "classifiers": ONE}, True, ONE),
-        ({"classifier_settings": {"svm": {"C": [1]}}}, False, PAPERS),
-        ({"audited": [{"feature": "mfcc", "layer": "all", "classifier": "svm"}]}, False, PAPERS),
+        ({"classifier_settings": {"svm": {"C": [1]}}}, False, [*ONE, "svm"]),
+        ({"classifier_settings": {"logistic": {"C": [1]}}}, False, ONE),
+        ({"audited": [{"feature": "mfcc", "classifier": "rf"}]}, False, [*ONE, "rf"]),
         # `--config` gives nested values as text.
         ({"replication": "true"}, True, PAPERS),
         ({"replication": "False"}, False, ONE),

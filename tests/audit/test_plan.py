@@ -80,6 +80,12 @@ def test_too_few_in_the_main_cohort_are_refused_and_in_any_other_skipped():
         members(table, task="depression", **pitt)
 
 
+def test_a_side_cohort_with_fewer_in_a_class_than_folds_is_skipped():
+    assert len(members(TABLE, "balanced", folds=7)) == 14
+    with pytest.raises(Skipped, match="has 7 speakers, which is fewer than the folds"):
+        members(TABLE, "balanced", folds=8)
+
+
 def test_a_matched_cohort_needs_a_pair_for_each_fold():
     assert list(members(TABLE, "matched", pairs=5)["recording"]) == NAMES[:10]
     with pytest.raises(Skipped, match="only 4 patients have a control"):

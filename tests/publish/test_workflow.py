@@ -25,6 +25,11 @@ LITTER = (
     "results/audit/figures/fairness_heatmaps/mine.png",
     "results/nusd/tables/table2.tsv",
 )
+OWN_RULE = """
+rule mine:
+    output: "<results>/audit/tables/my_counts.tsv", "<results>/audit/my_people.tsv"
+    shell: "echo n > {output[0]:q}; echo who > {output[1]:q}"
+"""
 
 
 @pytest.fixture(scope="module")
@@ -42,6 +47,8 @@ def project(tmp_path_factory, config):
         shutil.copy(path, project / name)
     with (project / "slurm/config.yaml").open("a", encoding="utf-8") as profile:
         profile.write(f"apptainer-args: --bind /{MARK}\n")
+    with (project / "workflow/Snakefile").open("a", encoding="utf-8") as snakefile:
+        snakefile.write(OWN_RULE)
     for name in LITTER:
         (project / name).parent.mkdir(parents=True, exist_ok=True)
         (project / name).write_text(f"# {MARK}\n", encoding="utf-8")
@@ -71,6 +78,8 @@ def test_it_holds_every_aggregate_and_no_other_result(project, members):
         if str(path.relative_to(project)) not in LITTER
     }
     assert {n: c for n, c in members.items() if n.startswith("published/")} == expected
+    assert "published/audit/tables/my_counts.tsv" in expected
+    assert (results / "audit/my_people.tsv").exists()
     written_here = {"README.md", "SHA256SUMS", "provenance.json", "config/config.yaml"}
     assert set(members) - set(expected) == {*archived_files(ROOT), *written_here}
 

@@ -238,7 +238,8 @@ properties:
   classifiers:
     description: >-
       Any of `svm`, `rf`, `mlp` and `logistic`. The default is the paper's first three with
-      `replication`, `audited` or `classifier_settings`, and otherwise `logistic` alone.
+      `replication`. Otherwise it is `logistic`, and any that `audited` or `classifier_settings`
+      names.
     type: array
     minItems: 1
     uniqueItems: true

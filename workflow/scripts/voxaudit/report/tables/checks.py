@@ -175,7 +175,7 @@ def leakage_display(table: pd.DataFrame) -> Display:
         "Attack": table["attack"].map(ATTACKS),
         "Result": values,
         "Chance": table["chance"].map(percent),
-        "Traits alone": table.get("gender_alone", table["chance"]).map(percent),
+        "Traits alone": table["gender_alone"].map(percent),
         "Speakers": table["speakers"].astype(str),
         "Verdict": table["verdict"],
     }

@@ -57,8 +57,7 @@ def privacy_display(table: pd.DataFrame) -> Display:
     cells = spread(_names(table), attacks, with_interval(table, "value", points=True))
     each = table.drop_duplicates("attack")
     cells.loc[len(cells)] = ["Chance", "", *each["chance"].map(percent)]
-    alone = each.get("gender_alone", each["chance"])
-    cells.loc[len(cells)] = ["Traits alone", "", *alone.map(percent)]
+    cells.loc[len(cells)] = ["Traits alone", "", *each["gender_alone"].map(percent)]
     note = (
         "The fixed probe, which is Wang et al.'s (2023), is fitted on the baseline of the same "
         "seed; every other attacker is fitted on the row's own embeddings. "
