@@ -295,7 +295,7 @@ def test_a_copy_of_the_label_is_left_out_and_a_feature_that_is_too_good_is_warne
     assert list(stored) == ["f0", "grade"]
     assert "`copy` is a copy of the label" in text(supplied[0])
     assert "A feature may be the label: the column `grade` of praat" in text(supplied[0])
-    assert "praat" in set(table(supplied[0], "grid")["feature"])
+    assert "praat" in set(table(supplied[0], "signal")["feature"])
     config = read_members(supplied[0] / "results/publication.zip")["config/config.yaml"].decode()
     assert not re.search(r"my_model|praat\.csv|recordings\.csv", config)
 
