@@ -5,7 +5,7 @@
 rule prepare_audio:
     input:
         shards=shard_plan,
-        plan=after_the_plan,
+        columns=known_columns,
         code=code("prepare_audio.py"),
     output:
         store="<results>/{study}/work/audio/{shard}.f32",
@@ -29,7 +29,7 @@ rule prepare_audio:
 rule prepare_audio_as_recorded:
     input:
         shards=shard_plan,
-        plan=after_the_plan,
+        columns=known_columns,
         code=code("prepare_audio.py"),
     output:
         store="<results>/{study}/work/audio/as_recorded/{shard}.f32",

@@ -35,13 +35,7 @@ rule audit_plan:
         refusal="<results>/audit/work/refusal.json",
         problems="<results>/audit/work/cohort_problems.tsv",
     params:
-        settings={
-            "corpus": corpus_keys(),
-            "hold_out": AUDIT["cross_validation"].get("hold_out"),
-            **settings("audit", "replication", "dataset_configs", "split_by", "mitigation"),
-            **settings("audit", "subgroups", "age_cutoff", "primary_contrast"),
-            **settings("audit", "confounds", "symptoms", "severity"),
-        },
+        settings=plan_settings(),
         lacking_layers=design.lacking_layers(AUDIT),
     log:
         "<logs>/audit/plan.log",
@@ -56,7 +50,31 @@ rule audit_plan:
         "../scripts/audit_plan.py"
 
 
-# `check` only warns of a cohort that is too small. This refuses it before any features are made.
+# The audio waits for this, so that an unknown subgroup or confound costs no long work.
+rule require_columns:
+    localrule: True
+    input:
+        recordings="<results>/audit/recordings.tsv",
+        code=code("require_columns.py"),
+    output:
+        touch("<results>/audit/work/columns_known"),
+    params:
+        # Snakemake does not compare a param that takes `input`, so new settings redo no audio.
+        settings=lambda wildcards, input: plan_settings() | {"replication": False},
+    log:
+        "<logs>/audit/require_columns.log",
+    priority: 10
+    threads: 1
+    resources:
+        mem_mb=need(1000, recordings=0.5),
+        runtime=need(10),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/require_columns.py"
+
+
+# `check` only warns of a cohort that is too small. This refuses it, ahead of the features.
 rule require_cohort:
     localrule: True
     input:
@@ -83,7 +101,6 @@ rule audit_members:
         recordings="<results>/audit/recordings.tsv",
         faults="<results>/audit/decoding_faults.tsv",
         cohorts="<results>/audit/cohorts.tsv",
-        large_enough=ancient("<results>/audit/work/large_enough"),
         code=code("audit_members.py"),
     output:
         members="<results>/audit/work/members/{task}/{dataset_config}.tsv",

@@ -61,6 +61,16 @@ def corpus_keys():
     return {key: AUDIT["corpus"][key] for key in ("format", "label") if key in AUDIT["corpus"]}
 
 
+def plan_settings():
+    return {
+        "corpus": corpus_keys(),
+        "hold_out": AUDIT["cross_validation"].get("hold_out"),
+        **settings("audit", "replication", "dataset_configs", "split_by", "mitigation"),
+        **settings("audit", "subgroups", "age_cutoff", "primary_contrast"),
+        **settings("audit", "confounds", "symptoms", "severity"),
+    }
+
+
 def fitting(cells):
     """The settings of these cells' classifiers, and of the folds."""
     names = dict.fromkeys(cell.classifier for cell in cells)
@@ -111,9 +121,8 @@ def shard_plan(wildcards):
     return f"<results>/{corpus_of(wildcards.study)}/work/shards.json"
 
 
-def after_the_plan(wildcards):
-    """Long work waits for the audit's plan, which refuses unknown subgroups, but never follows it."""
-    return only_if(wildcards.study == "audit", ancient("<results>/audit/work/cohort_problems.tsv"))
+def known_columns(wildcards):
+    return only_if(wildcards.study == "audit", "<results>/audit/work/columns_known")
 
 
 def shared_recordings(wildcards):

@@ -52,7 +52,7 @@ rule encode:
     input:
         audio=rules.prepare_audio.output,
         weights="<results>/audit/work/models/{feature}.id",
-        model=ancient("<results>/audit/work/models/{feature}.json"),  # its place changes nothing
+        model="<results>/audit/work/models/{feature}.json",
         code=code("encode.py"),
     output:
         features="<results>/{study}/work/encoded/{extent}/{feature}/{shard}.npz",

@@ -105,11 +105,16 @@ def problem_files(studies):
     return [f"<results>/{s}/{name}" for s in studies for name in names + tables * (s == "audit")]
 
 
+def large_enough(studies):
+    return ["<results>/audit/work/large_enough"] * ("audit" in studies)
+
+
 def study_target(study):
     def files(wildcards):
         if study not in config:
             sys.exit(f"voxaudit: config: it has no `{study}` section; add one.")
-        return [*result_files([study]), *problem_files([study]), f"<results>/{study}/settings.json"]
+        checks = [*problem_files([study]), *large_enough([study])]
+        return [*result_files([study]), *checks, f"<results>/{study}/settings.json"]
 
     return files
 

@@ -84,6 +84,7 @@ rule report:
     input:
         results=result_files(STUDIES),
         problems=problem_files(STUDIES),
+        large_enough=large_enough(STUDIES),
         encoders=expand("<results>/audit/work/encoders/{feature}.json", feature=ENCODERS),
         templates=template_state,
         code=code("report.py"),

@@ -8,7 +8,6 @@ rule audit_fit:
         recordings="<results>/audit/recordings.tsv",
         faults="<results>/audit/decoding_faults.tsv",
         cohorts="<results>/audit/cohorts.tsv",
-        large_enough=ancient("<results>/audit/work/large_enough"),
         settings=fit_state,
         code=code("audit_fit.py"),
     output:

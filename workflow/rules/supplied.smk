@@ -29,7 +29,7 @@ rule score_model:
     input:
         audio=audio_as_recorded,
         model="<results>/audit/work/supplied/{supplied}.id",
-        facts=ancient("<results>/audit/work/supplied/{supplied}.json"),
+        facts="<results>/audit/work/supplied/{supplied}.json",
         code=code("score_model.py"),
     output:
         scores="<results>/{study}/work/scored/{supplied}/{shard}.tsv",

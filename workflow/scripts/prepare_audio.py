@@ -8,7 +8,7 @@ plan = json.loads(Path(snakemake.input.shards).read_bytes())
 shard = plan["shards"][snakemake.wildcards.shard]
 
 # The shard's digest stands for its audio, wherever the corpus lies.
-with job(snakemake), memo(snakemake, ignoring=("shards", "plan"), also=shard["digest"]):
+with job(snakemake), memo(snakemake, ignoring=("shards", "columns"), also=shard["digest"]):
     from voxaudit.audio.prepare import write_store
     from voxaudit.audio.source import Source
     from voxaudit.tables import write_table

@@ -36,7 +36,8 @@ STAGES = {
     "Reading the corpus": {
         "demo_corpus": Cost(4),
         "read_corpus": Cost(1, 0.005, 5),
-        "accept_corpus check require_cohort audit_cohorts audit_plan nusd_check": Cost(),
+        "accept_corpus check audit_cohorts audit_plan nusd_check": Cost(),
+        "require_columns require_cohort": Cost(),
         "table_problems external_problems": Cost(),
     },
     "Preparing the audio": {
