@@ -75,7 +75,7 @@ def test_apptainer(project, local_run, tmp_path):
     """
     work, hub = tmp_path / "work", tmp_path / "hub"
     work.mkdir()
-    link_to_scratch(work, "results/audit/tables", "results/nusd", "results/records", "logs")
+    link_to_scratch(work, "results/audit/tables", "results/nusd", "results/audit/work", "logs")
     command = [SNAKEMAKE, "all", "publish", "--cores", "2", "--sdm", "apptainer"]
     run(work, *command, "-s", project / "workflow" / "Snakefile", HF_HOME=str(hub))
     assert pythons(work) == {"/venv"}

@@ -26,13 +26,16 @@ TARGET = "results/audit/work/corpus.json"
 LOOK_AROUND = """\
 import importlib.util, json, os, pathlib, sys
 import tabulate, voxaudit
+from voxaudit.workflow.job import job
+with job(snakemake):
+    of_the_host = [name for name in ("pytest", "of_a_module") if importlib.util.find_spec(name)]
 for output in snakemake.output:
     pathlib.Path(output).touch()
 seen = {
     "prefix": sys.prefix,
     "tabulate": tabulate.__file__,
     "voxaudit": voxaudit.__file__,
-    "of the host": [name for name in ("pytest", "of_a_module") if importlib.util.find_spec(name)],
+    "of the host": of_the_host,
     "libraries": os.environ.get("LD_LIBRARY_PATH"),
 }
 pathlib.Path("seen.json").write_text(json.dumps(seen))

@@ -1,6 +1,7 @@
 # `make` rewrites the pip section from requirements.txt, which is where to change a pin.
 # Snakemake copies this file alone and knows an environment by its text, so `-r` would not do.
 channels: [conda-forge]
+variables: {VOXAUDIT_ENVIRONMENT: "1"} # by which a job tells it from a model's own
 dependencies:
   - python=3.11.17
   - pip=26.2.1

@@ -1,4 +1,4 @@
-"""The software that each rule runs in, and what `--sdm apptainer` must let it see."""
+"""The software that each rule runs in, and what a job there sees of the host."""
 
 import hashlib
 import shlex
@@ -8,10 +8,10 @@ from contextlib import suppress
 from snakemake.settings.types import DeploymentMethod
 
 from voxaudit.digests import content_digest
-from voxaudit.workflow import deployment
-from voxaudit.workflow.sources import LIBRARY
+from voxaudit.workflow import deployment, isolation
 
 DEPLOYED_BY = workflow.deployment_settings.deployment_method
+SCRIPTS = WORKFLOW / "scripts"
 ENVIRONMENT = str(WORKFLOW / "envs" / "voxaudit.yaml")
 IMAGE_NAME = deployment.image_name(WORKFLOW / "envs")
 IMAGE = config.get("container", IMAGE_NAME)
@@ -103,6 +103,15 @@ def restore_models():
                 model_folder(fetched)
 
 
+def restore_variables():
+    """The conda environments are built by now. Snakemake may need the host's values on a node."""
+    for name, value in HOSTS_OWN.items():
+        if value is None:
+            del os.environ[name]
+        else:
+            os.environ[name] = value
+
+
 for name, model in AUDIT["models"].items():
     or_exit(require_own_environment, name, model)
 
@@ -111,9 +120,18 @@ if DeploymentMethod.APPTAINER in DEPLOYED_BY:
     RUNTIME = "APPTAINER" if shutil.which("apptainer") else "SINGULARITY"
     # A SLURM job inherits the mounts. It reads this file again on its node, which may have a GPU.
     if workflow.is_main_process:
-        os.environ.update(deployment.container_variables(host_paths(), LIBRARY.parent, RUNTIME))
+        os.environ.update(deployment.container_variables(host_paths(), SCRIPTS, RUNTIME))
     if deployment.has_nvidia_driver():
         os.environ.setdefault(f"{RUNTIME}_NV", "1")
+
+HOSTS_OWN = {}
+# The shell's prefix belongs to the workflow that uses ours as a module.
+if DeploymentMethod.CONDA in DEPLOYED_BY and workflow.modifier.is_main_snakefile():
+    shell.prefix(isolation.conda_prefix(SCRIPTS, os.environ).replace("{", "{{").replace("}", "}}"))
+    os.environ.update(isolation.NO_HOST_PYTHON)
+    if workflow.is_main_process:
+        HOSTS_OWN = {name: os.environ.get(name) for name in isolation.WHILE_BUILDING}
+        os.environ.update(isolation.WHILE_BUILDING)
 
 
 container: IMAGE

@@ -10,6 +10,7 @@ import uuid
 from voxaudit.digests import digest, files_digest
 from voxaudit.workflow import folder, reruns
 from voxaudit.workflow.job import memo_folder
+from voxaudit.workflow.sources import LIBRARY
 
 
 def watched(name, state):

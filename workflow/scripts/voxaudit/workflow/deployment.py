@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from voxaudit import __version__
+from voxaudit.workflow.isolation import job_variables
 
 # Each mount slows every container's start, and some corpora have a folder for every file.
 MAX_MOUNTS = 40
@@ -69,7 +70,7 @@ def _spellings(path: Path) -> Iterator[Path]:
             return
 
 
-def container_variables(paths: Iterable[Path], library: Path, prefix: str) -> dict[str, str]:
+def container_variables(paths: Iterable[Path], scripts: Path, prefix: str) -> dict[str, str]:
     """The variables that make Apptainer (or, by `prefix`, Singularity) show a job what it needs.
 
     Snakemake mounts the working directory alone, and makes it the container's home.
@@ -77,7 +78,7 @@ def container_variables(paths: Iterable[Path], library: Path, prefix: str) -> di
     from huggingface_hub.constants import HF_HOME, HF_HUB_CACHE
 
     _try_to_make(Path(HF_HUB_CACHE))
-    folders = folders_to_mount([*paths, library, Path(HF_HOME), Path(HF_HUB_CACHE)], [Path.cwd()])
+    folders = folders_to_mount([*paths, scripts, Path(HF_HOME), Path(HF_HUB_CACHE)], [Path.cwd()])
     # A site's own certificates, without which no model can be fetched through its proxy.
     certificates = {Path(os.environ.get(name, "")).absolute() for name in CERTIFICATE_VARIABLES}
     mounts = [*folders, *sorted(path for path in certificates if path.is_file())]
@@ -85,7 +86,7 @@ def container_variables(paths: Iterable[Path], library: Path, prefix: str) -> di
 
     cache = (OWN_FOLDER / "cache").absolute()
     inside = {
-        "PYTHONPATH": library,
+        **job_variables(scripts),
         "HF_HOME": HF_HOME,
         "HF_HUB_CACHE": HF_HUB_CACHE,
         "XDG_CACHE_HOME": cache,

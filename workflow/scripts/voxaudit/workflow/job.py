@@ -17,7 +17,7 @@ from voxaudit.errors import InputError
 from voxaudit.gpu.cards import grants_a_gpu, hide_cards
 from voxaudit.progress import log
 from voxaudit.stats.errors import UnusableTable
-from voxaudit.workflow import job_log
+from voxaudit.workflow import isolation, job_log
 
 AFFECTS_NO_RESULT = True
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -30,6 +30,7 @@ class _Kept(BaseException):
 @contextmanager
 def job(snakemake: Any) -> Iterator[None]:
     """Log to the rule's log file, and end on an `InputError` with its message alone."""
+    isolation.forget_hosts_packages()
     gc.freeze()  # what was imported stays; searching it for garbage costs up to 0.3 s a job
     to_file = logging.FileHandler(snakemake.log[0], mode="w", encoding="utf-8")
     to_file.setFormatter(job_log.Formatter())
