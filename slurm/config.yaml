@@ -14,7 +14,7 @@ default-resources:
   # slurm_partition: cpu
   # max_runtime: 1440 # the partition's limit in minutes. No job or retry asks for more.
   # max_mem_mb: 64000
-  # mem_mb_per_cpu: 1 # if the site forbids --mem. Each job's own need replaces the number.
+  # mem_mb_per_cpu: attempt * 4000 # if the site forbids --mem; it replaces each rule's own request
   mem_mb: 4000 # these two serve only a rule of your own that declares none
   runtime: 60
 

@@ -1,6 +1,7 @@
 """A copy of the project with a small synthetic corpus outside it, run as a user would run it."""
 
 import io
+import json
 import os
 import shutil
 import subprocess
@@ -16,7 +17,7 @@ import yaml
 from voxaudit.audio.source import SAMPLE_RATE
 from voxaudit.demo.voice import Voice, speak
 from voxaudit.workflow.deployment import image_name
-from workflows import ROOT, Run
+from workflows import ROOT, Run, run_snakemake
 
 SNAKEMAKE = Path(sys.executable).with_name("snakemake")
 LOCAL_SLURM = Path(__file__).with_name("local_slurm.sh")
@@ -30,6 +31,29 @@ import os
 if not os.path.exists("failed"):
     os.mkdir("failed")
     raise MemoryError
+"""
+# A Snakefile that notes the jobs of ours, and ends before the first.
+NOTE_JOBS = """\
+import json
+include: SNAKEFILE
+onstart:
+    noted = [
+        dict(
+            rule=job.name,
+            params=dict(job.params.items()),
+            resources=dict(job.resources.items()),
+            threads=job.threads,
+            declares_threads=job.rule.ruleinfo.threads is not None,
+            is_local=job.rule.ruleinfo.localrule,
+            log=list(job.log),
+            conda=job.rule.conda_env,
+            container=job.container_img_url,
+        )
+        for job in workflow.dag.needrun_jobs()
+        if not job.rule.norun
+    ]
+    Path("jobs.json").write_text(json.dumps(noted))
+    sys.exit(0)
 """
 
 
@@ -55,6 +79,8 @@ def small_config(manifest):
     """The least that runs every kind of rule."""
     corpus = {"format": "manifest", "path": str(manifest), "label": "ill", "synthetic": True}
     audit = {"dataset_configs": ["imbalanced"], "layers": [9], "classifiers": ["svm"], "seeds": [0]}
+    audit["cross_validation"] = {"repeats": 1}
+    audit["classifier_settings"] = {"svm": {"C": [1, 100], "gamma": [0.01]}}
     nusd = {"models": ["depaudionet"], "betas": [5], "seeds": [1000], "epochs": 1}
     return {
         "shards": 1,
@@ -66,12 +92,25 @@ def small_config(manifest):
 def copy_project(folder, config):
     for part in ("workflow", "slurm", "config"):
         shutil.copytree(ROOT / part, folder / part, ignore=shutil.ignore_patterns("__pycache__"))
-    profile = folder / "slurm" / "config.yaml"  # a job that is given a pretended GPU stops
-    profile.write_text(profile.read_text(encoding="utf-8").replace("gpu: 1", "gpu: 0"), "utf-8")
+    replace_in(folder / "slurm" / "config.yaml", "gpu: 1", "gpu: 0")  # a pretended one stops a job
     for name in ("CITATION.cff", "LICENSE", "Makefile", "hatch_build.py", "pyproject.toml"):
         shutil.copy(ROOT / name, folder)
     (folder / "config" / "config.yaml").write_text(yaml.safe_dump(config), encoding="utf-8")
     return folder
+
+
+def replace_in(file, old, new):
+    text = file.read_text(encoding="utf-8")
+    assert old in text
+    file.write_text(text.replace(old, new), encoding="utf-8")
+
+
+def planned_jobs(folder, config, *targets):
+    (folder / "workflow").mkdir(exist_ok=True)
+    text = NOTE_JOBS.replace("SNAKEFILE", repr(str(ROOT / "workflow" / "Snakefile")))
+    (folder / "workflow" / "Snakefile").write_text(text, encoding="utf-8")
+    run_snakemake(folder, config, "all", *targets, root=folder)
+    return json.loads((folder / "jobs.json").read_bytes())
 
 
 def start_script_with(project, name, code):
@@ -120,7 +159,7 @@ def run_on_slurm(project, *arguments, succeeds=True, first="", program=(SNAKEMAK
     """
     sacct = f"sacct --parsable2 --units=M --format={FIELDS} >sacct.txt"
     then_sacct = f'{first}\n"$@" 2>&1 | tee run.txt; code=$PIPESTATUS; {sacct}; exit $code'
-    command = [*program, *arguments, *ON_SLURM]
+    command = [*program, *arguments, *ON_SLURM, "--slurm-init-seconds-before-status-checks", "1"]
     script = ["bash", "-c", then_sacct, "bash"]
     run(project, LOCAL_SLURM, *script, *command, succeeds=succeeds, **variables)
     return read_accounts((project / "sacct.txt").read_text(encoding="utf-8"))

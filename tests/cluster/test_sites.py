@@ -1,12 +1,21 @@
 """A real SLURM, set up as sites do: limits, preemption, rules about memory, a read-only home."""
 
+import re
 import sys
 from pathlib import Path
 
 import pytest
 import yaml
 
-from cluster.projects import FAIL_ONCE, SNAKEMAKE, copy_project, run_on_slurm, start_script_with
+from cluster.projects import (
+    FAIL_ONCE,
+    SNAKEMAKE,
+    copy_project,
+    replace_in,
+    run_on_slurm,
+    start_script_with,
+)
+from workflows import ROOT
 
 pytestmark = pytest.mark.cluster
 
@@ -51,7 +60,6 @@ def site(tmp_path, config):
         profile = yaml.safe_load(file.read_bytes())
         profile["default-resources"] |= defaults
         profile["set-resources"] |= rules
-        profile["slurm-init-seconds-before-status-checks"] = 1
         file.write_text(yaml.safe_dump(profile), encoding="utf-8")
         return project
 
@@ -88,10 +96,8 @@ def test_a_job_over_the_partitions_time_says_why_it_waits(site, program):
     assert "set `max_runtime: 5` in the profile" in message
 
 
-@pytest.mark.parametrize(
-    ("mode", "states"), [("CANCEL", ["PREEMPTED", "COMPLETED"]), ("REQUEUE", ["COMPLETED"])]
-)
-def test_a_preempted_job_runs_again_once_and_costs_no_retry(site, mode, states):
+@pytest.mark.parametrize("mode", ["CANCEL", "REQUEUE"])
+def test_a_preempted_job_runs_again_once_and_costs_no_retry(site, mode):
     project = site({"slurm_partition": "spare"})
     start_script_with(project, "read_corpus.py", WAIT_TO_BE_PREEMPTED)
     conf = PREEMPTING.format(mode=mode)
@@ -99,19 +105,38 @@ def test_a_preempted_job_runs_again_once_and_costs_no_retry(site, mode, states):
         project, TARGET, "--retries", "0", first=PREEMPT, program=PLAIN, LOCAL_SLURM_CONF=conf
     )
     ours = jobs[jobs["rule"] == "read_corpus"]
-    assert (ours["State"].tolist(), set(ours["asked_mb"])) == (states, {2001})
+    assert ours[["State", "asked_mb"]].to_numpy().tolist() == [["COMPLETED", 2001]]
     assert "owner" in set(jobs["rule"])
-    again = "voxaudit: SLURM preempted and cancelled job 1 (read_corpus), so it is submitted again."
-    assert said(project) == [again] * (mode == "CANCEL")
+    again = "voxaudit: SLURM preempted and cancelled job 1 (read_corpus), so it is queued again."
+    assert [line[: len(again)] for line in said(project)] == [again] * (mode == "CANCEL")
 
 
-def test_a_site_that_forbids_mem_gets_our_sizes_and_they_grow(site, tmp_path):
-    project = site({"mem_mb_per_cpu": 100})
+def test_a_preempted_job_that_may_not_be_requeued_is_reported(site):
+    project = site({"slurm_partition": "spare"})
+    start_script_with(project, "read_corpus.py", WAIT_TO_BE_PREEMPTED)
+    end_once_told = '"$@" & until grep -qs "voxaudit: " run.txt; do sleep 0.2; done; kill -KILL $!'
+    options = {
+        "program": (*GIVING_UP, "bash", "-c", end_once_told, "bash", SNAKEMAKE),
+        "LOCAL_SLURM_CONF": PREEMPTING.format(mode="CANCEL") + "\nJobRequeue=0",
+    }
+    run_on_slurm(project, TARGET, first=PREEMPT, **options)
+    (message,) = said(project)
+    assert "so this run cannot end. Stop it with Ctrl-C, set `slurm-requeue: true`" in message
+
+
+def test_a_site_that_forbids_mem_gets_the_profiles_size_and_it_grows(site, tmp_path):
+    project = site({}, audit_fit_mfcc={"max_runtime": 5})  # a rule of an earlier release
+    profile = project / "slurm" / "config.yaml"
+    shipped = (ROOT / "slurm" / "config.yaml").read_text(encoding="utf-8")
+    line = re.search(r"# (mem_mb_per_cpu: .*)", shipped)[1]
+    replace_in(profile, "default-resources:\n", f"default-resources:\n  {line}\n")
     start_script_with(project, "read_corpus.py", FAIL_ONCE)
     (tmp_path / "sbatch").write_text(FORBID_MEM, encoding="utf-8")
     (tmp_path / "sbatch").chmod(0o755)
     jobs = run_on_slurm(project, TARGET, first=f"PATH={tmp_path}:$PATH", program=PLAIN)
-    assert jobs["asked_mb"].tolist() == [4 * 501, 4 * 1001]
+    assert jobs["asked_mb"].tolist() == [4 * 4000, 4 * 8000]
+    (message,) = said(project)
+    assert "sets resources for no rule of ours: audit_fit_mfcc" in message
 
 
 def test_qos_constraint_gres_and_a_read_only_home_as_the_page_has_them(site, tmp_path):

@@ -11,6 +11,7 @@ from cluster.projects import (
     SNAKEMAKE,
     assert_same_tables,
     copy_project,
+    replace_in,
     run,
     run_on_slurm,
     start_script_with,
@@ -24,6 +25,8 @@ pytestmark = pytest.mark.cluster
 def project(tmp_path_factory, config):
     project = copy_project(tmp_path_factory.mktemp("slurm"), config)
     start_script_with(project, "encode.py", FAIL_ONCE)
+    # The fits then count these 24 recordings as 1,500, and some take two processes.
+    replace_in(project / "workflow" / "rules" / "resources.smk", "/ 5000", "/ 80")
     return project
 
 
@@ -50,8 +53,15 @@ def test_threads_reach_slurm(jobs):
     assert cpus[["encode", "read_corpus", "prepare_audio"]].tolist() == [8, 4, 1]
 
 
+def test_a_fits_threads_and_memory_follow_the_corpus(jobs):
+    """They are planned with one thread, before the corpus is read."""
+    trials = jobs.loc[jobs["rule"] == "audit_trials", ["ReqCPUS", "asked_mb"]]
+    assert trials.to_numpy().tolist() == [[2, 400 + 2 * (600 + 12)]] * 3
+
+
 def test_downloads_and_trivial_rules_stay_local(jobs):
-    assert not jobs["rule"].str.contains("fetch_model|accept_corpus|table|figure").any()
+    local = "fetch_model|accept_corpus|join_|corpus_tables|grid_|nested_table|render_|report"
+    assert not jobs["rule"].str.contains(local).any()
 
 
 def test_every_job_stays_within_its_memory(jobs):

@@ -18,8 +18,8 @@ rule prepare_audio:
         "<logs>/{study}/audio/{shard}.log",
     threads: 1
     resources:
-        mem_mb=need(1600, longest=100),
-        runtime=need(5, hours=3),
+        mem_mb=memory(1600, longest=100),
+        runtime=minutes(5, hours=3),
     conda:
         ENVIRONMENT
     script:
@@ -42,8 +42,8 @@ rule prepare_audio_as_recorded:
         "<logs>/{study}/audio/as_recorded/{shard}.log",
     threads: 1
     resources:
-        mem_mb=need(1600, longest=100),
-        runtime=need(5, hours=3),
+        mem_mb=memory(1600, longest=100),
+        runtime=minutes(5, hours=3),
     conda:
         ENVIRONMENT
     script:
@@ -67,8 +67,8 @@ rule decoding_faults:
     priority: 10
     threads: 1
     resources:
-        mem_mb=need(1000, recordings=0.5),
-        runtime=need(10),
+        mem_mb=memory(1000, recordings=0.5),
+        runtime=minutes(10),
     conda:
         ENVIRONMENT
     script:
@@ -86,8 +86,8 @@ rule side_measures:
         "<logs>/{study}/side_measures/{shard}.log",
     threads: 1
     resources:
-        mem_mb=need(1000, longest=100),
-        runtime=need(5, hours=2),
+        mem_mb=memory(1000, longest=100),
+        runtime=minutes(5, hours=2),
     conda:
         ENVIRONMENT
     script:

@@ -17,8 +17,8 @@ rule audit_cohorts:
     priority: 10
     threads: 1
     resources:
-        mem_mb=need(1000, recordings=0.5),
-        runtime=need(10),
+        mem_mb=memory(1000, recordings=0.5),
+        runtime=minutes(10),
     conda:
         ENVIRONMENT
     script:
@@ -48,8 +48,8 @@ rule audit_plan:
     priority: 10
     threads: 1
     resources:
-        mem_mb=need(1000, recordings=0.5),
-        runtime=need(10),
+        mem_mb=memory(1000, recordings=0.5),
+        runtime=minutes(10),
     conda:
         ENVIRONMENT
     script:
@@ -69,8 +69,8 @@ rule require_cohort:
     priority: 10
     threads: 1
     resources:
-        mem_mb=need(1000, recordings=0.5),
-        runtime=need(10),
+        mem_mb=memory(1000, recordings=0.5),
+        runtime=minutes(10),
     conda:
         ENVIRONMENT
     script:
@@ -93,8 +93,8 @@ rule audit_members:
         "<logs>/audit/members/{task}/{dataset_config}.log",
     threads: 1
     resources:
-        mem_mb=need(1000, recordings=0.5),
-        runtime=need(10),
+        mem_mb=memory(1000, recordings=0.5),
+        runtime=minutes(10),
     conda:
         ENVIRONMENT
     script:
@@ -115,8 +115,8 @@ rule audit_trials:
         "<logs>/audit/trials/{task}/{dataset_config}/{feature}/{layer}.log",
     threads: fit_threads(TRIAL_FITS)
     resources:
-        mem_mb=fit_memory,
-        runtime=fit_runtime(TRIAL_FITS),
+        mem_mb=memory(fit_mb),
+        runtime=minutes(fit_minutes(TRIAL_FITS)),
     conda:
         ENVIRONMENT
     script:
@@ -143,8 +143,8 @@ rule cross_validate:
         "<logs>/audit/validated/{task}/{dataset_config}/{among}.log",
     threads: fit_threads(FOLD_FITS)
     resources:
-        mem_mb=fit_memory,
-        runtime=fit_runtime(FOLD_FITS),
+        mem_mb=memory(fit_mb),
+        runtime=minutes(fit_minutes(FOLD_FITS)),
     conda:
         ENVIRONMENT
     script:
@@ -168,8 +168,8 @@ rule audit_cells:
         "<logs>/audit/cross_validation.log",
     threads: fit_threads(FOLD_FITS * max(1, len(AUDITED)))
     resources:
-        mem_mb=fit_memory,
-        runtime=fit_runtime(FOLD_FITS * max(1, len(AUDITED))),
+        mem_mb=memory(fit_mb),
+        runtime=minutes(fit_minutes(FOLD_FITS * max(1, len(AUDITED)))),
     conda:
         ENVIRONMENT
     script:
@@ -197,8 +197,8 @@ rule audit_predictions:
         "<logs>/audit/predictions.log",
     threads: 1
     resources:
-        mem_mb=need(1000, recordings=0.5),
-        runtime=need(10),
+        mem_mb=memory(1000, recordings=0.5),
+        runtime=minutes(10),
     conda:
         ENVIRONMENT
     script:
@@ -224,8 +224,8 @@ rule audit_checks:
         "<logs>/audit/tables/checks.log",
     threads: 1
     resources:
-        mem_mb=need(1500, recordings=1),
-        runtime=need(10, recordings=0.05),
+        mem_mb=memory(1500, recordings=1),
+        runtime=minutes(10, recordings=0.05),
     conda:
         ENVIRONMENT
     script:
@@ -251,8 +251,8 @@ rule audit_privacy:
         "<logs>/audit/tables/privacy.log",
     threads: 1
     resources:
-        mem_mb=need(1500, recordings=1),
-        runtime=need(10, recordings=0.05),
+        mem_mb=memory(1500, recordings=1),
+        runtime=minutes(10, recordings=0.05),
     conda:
         ENVIRONMENT
     script:

@@ -13,8 +13,8 @@ rule demo_corpus:
         "<logs>/demo/{format}.log",
     threads: 1
     resources:
-        mem_mb=need(500),
-        runtime=need(5),
+        mem_mb=memory(500),
+        runtime=minutes(5),
     conda:
         ENVIRONMENT
     script:
@@ -40,8 +40,8 @@ rule read_corpus:
     priority: 20
     threads: 4
     resources:
-        mem_mb=need(2000, files=0.02),
-        runtime=need(10, files=0.02),
+        mem_mb=memory(2000, files=0.02),
+        runtime=minutes(10, files=0.02),
     conda:
         ENVIRONMENT
     script:
@@ -66,8 +66,8 @@ rule accept_corpus:
     priority: 10
     threads: 1
     resources:
-        mem_mb=need(500),
-        runtime=need(5),
+        mem_mb=memory(500),
+        runtime=minutes(5),
     conda:
         ENVIRONMENT
     script:
@@ -87,8 +87,8 @@ rule check:
         "<logs>/check.log",
     threads: 1
     resources:
-        mem_mb=need(500),
-        runtime=need(5),
+        mem_mb=memory(500),
+        runtime=minutes(5),
     conda:
         ENVIRONMENT
     script:

@@ -26,8 +26,8 @@ rule corpus_tables:
         "<logs>/{study}/tables/corpus.log",
     threads: 1
     resources:
-        mem_mb=need(1000, recordings=0.5),
-        runtime=need(10),
+        mem_mb=memory(1000, recordings=0.5),
+        runtime=minutes(10),
     conda:
         ENVIRONMENT
     script:
@@ -56,8 +56,8 @@ rule verdict:
         "<logs>/{study}/tables/verdict.log",
     threads: 1
     resources:
-        mem_mb=need(1000, recordings=0.5),
-        runtime=need(10, recordings=0.01),
+        mem_mb=memory(1000, recordings=0.5),
+        runtime=minutes(10, recordings=0.01),
     conda:
         ENVIRONMENT
     script:
@@ -96,8 +96,8 @@ rule evaluate:
         "<logs>/{study}/tables/evaluate.log",
     threads: 1
     resources:
-        mem_mb=need(1000, recordings=0.5),
-        runtime=need(5, recordings=0.01),
+        mem_mb=memory(1000, recordings=0.5),
+        runtime=minutes(5, recordings=0.01),
     conda:
         ENVIRONMENT
     script:
@@ -123,8 +123,8 @@ rule shortcuts:
         "<logs>/{study}/tables/shortcuts.log",
     threads: 1
     resources:
-        mem_mb=need(1500, recordings=1),
-        runtime=need(10, recordings=0.05),
+        mem_mb=memory(1500, recordings=1),
+        runtime=minutes(10, recordings=0.05),
     conda:
         ENVIRONMENT
     script:

@@ -20,8 +20,8 @@ rule fetch_model:
     priority: 5
     threads: 1
     resources:
-        mem_mb=need(1000, recordings=0.5),
-        runtime=need(10),
+        mem_mb=memory(1000, recordings=0.5),
+        runtime=minutes(10),
     conda:
         ENVIRONMENT
     script:
@@ -40,8 +40,8 @@ rule extract_baseline:
         "<logs>/{study}/features/{feature}/{extent}_{shard}.log",
     threads: 1
     resources:
-        mem_mb=need(1000, longest=60),
-        runtime=need(5, hours=5),
+        mem_mb=memory(1000, longest=60),
+        runtime=minutes(5, hours=5),
     conda:
         ENVIRONMENT
     script:
@@ -64,8 +64,8 @@ rule encode:
     threads: 8
     resources:
         gpu=one_gpu,
-        mem_mb=encoding_memory,
-        runtime=need(10, hours=20),
+        mem_mb=memory(encoding_mb, longest=20),
+        runtime=minutes(10, hours=20),
     conda:
         ENVIRONMENT
     script:
@@ -86,8 +86,8 @@ rule join_features:
         "<logs>/{study}/features/{feature}/join_{layer}.log",
     threads: 1
     resources:
-        mem_mb=need(500, recordings=0.05),
-        runtime=need(5),
+        mem_mb=memory(500, recordings=0.05),
+        runtime=minutes(5),
     conda:
         ENVIRONMENT
     script:
@@ -106,8 +106,8 @@ rule describe_encoder:
         "<logs>/{study}/features/{feature}/describe.log",
     threads: 1
     resources:
-        mem_mb=need(500),
-        runtime=need(5),
+        mem_mb=memory(500),
+        runtime=minutes(5),
     conda:
         ENVIRONMENT
     script:
@@ -127,8 +127,8 @@ rule stack_layers:
         "<logs>/{study}/features/{encoder}_fusion/all.log",
     threads: 1
     resources:
-        mem_mb=need(1000, recordings=0.5),
-        runtime=need(10),
+        mem_mb=memory(1000, recordings=0.5),
+        runtime=minutes(10),
     conda:
         ENVIRONMENT
     script:
@@ -154,8 +154,8 @@ rule join_feature_table:
         "<logs>/{study}/features/{feature}/join.log",
     threads: 1
     resources:
-        mem_mb=need(1000, recordings=0.5),
-        runtime=need(10),
+        mem_mb=memory(1000, recordings=0.5),
+        runtime=minutes(10),
     conda:
         ENVIRONMENT
     script:
@@ -180,8 +180,8 @@ rule table_problems:
     priority: 10
     threads: 1
     resources:
-        mem_mb=need(1000, recordings=0.5),
-        runtime=need(10),
+        mem_mb=memory(1000, recordings=0.5),
+        runtime=minutes(10),
     conda:
         ENVIRONMENT
     script:

@@ -25,8 +25,8 @@ rule save_audit_model:
         "<logs>/audit/model.log",
     threads: 1
     resources:
-        mem_mb=saving_memory,
-        runtime=need(10, recordings=0.01),
+        mem_mb=memory(saving_mb, recordings=0.5, longest=20),
+        runtime=minutes(10, recordings=0.01),
     conda:
         ENVIRONMENT
     script:
@@ -58,8 +58,8 @@ rule save_nusd_model:
         "<logs>/nusd/model.log",
     threads: 1
     resources:
-        mem_mb=need(2500, "nusd", recordings=0.5),
-        runtime=need(10, "nusd", recordings=0.01),
+        mem_mb=memory(2500, "nusd", recordings=0.5),
+        runtime=minutes(10, "nusd", recordings=0.01),
     conda:
         ENVIRONMENT
     script:

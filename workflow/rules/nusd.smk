@@ -15,8 +15,8 @@ rule nusd_check:
     priority: 10
     threads: 1
     resources:
-        mem_mb=need(1000),
-        runtime=need(5),
+        mem_mb=memory(1000),
+        runtime=minutes(5),
     conda:
         ENVIRONMENT
     script:
@@ -39,15 +39,16 @@ rule nusd_cohort:
     priority: 10
     threads: 1
     resources:
-        mem_mb=need(1000),
-        runtime=need(5),
+        mem_mb=memory(1000),
+        runtime=minutes(5),
     conda:
         ENVIRONMENT
     script:
         "../scripts/nusd_cohort.py"
 
 
-# The state to resume from is no output, since Snakemake deletes those when a job fails.
+# The state to resume from is no output, since Snakemake deletes those when a job fails. The time
+# is enough for a CPU, in case the job is given no GPU.
 rule nusd_train:
     input:
         cohort="<results>/nusd/work/cohort.tsv",
@@ -69,8 +70,8 @@ rule nusd_train:
     threads: 1
     resources:
         gpu=one_gpu,
-        mem_mb=need(2500, "nusd", hours=25, longest=10),
-        runtime=training_minutes,
+        mem_mb=memory(2500, "nusd", hours=25, longest=10),
+        runtime=minutes(10 + 0.2 * NUSD["epochs"], "nusd", hours=0.03 * NUSD["epochs"]),
     conda:
         ENVIRONMENT
     script:
@@ -92,8 +93,8 @@ rule nusd_embed:
         "<logs>/nusd/embed/{model}/{beta}/{seed}.log",
     threads: 1
     resources:
-        mem_mb=need(1500, "nusd", hours=10, longest=10, recordings=0.025 * NUSD["probe_segments"]),
-        runtime=need(5, "nusd", hours=0.1, recordings=0.0005 * NUSD["probe_segments"]),
+        mem_mb=memory(1500, "nusd", hours=10, longest=10, recordings=0.025 * NUSD["probe_segments"]),
+        runtime=minutes(5, "nusd", hours=0.1, recordings=0.0005 * NUSD["probe_segments"]),
     conda:
         ENVIRONMENT
     script:
@@ -124,8 +125,8 @@ rule nusd_predictions:
         "<logs>/nusd/predictions.log",
     threads: 1
     resources:
-        mem_mb=need(1000, "nusd", recordings=1),
-        runtime=need(10),
+        mem_mb=memory(1000, "nusd", recordings=1),
+        runtime=minutes(10),
     conda:
         ENVIRONMENT
     script:
@@ -156,8 +157,8 @@ rule nusd_tables:
         "<logs>/nusd/tables/runs.log",
     threads: 1
     resources:
-        mem_mb=need(1000, "nusd", recordings=1 + 0.001 * len(runs(True)) * NUSD["probe_segments"]),
-        runtime=need(5, "nusd", recordings=0.001 * len(runs(True))),
+        mem_mb=memory(1000, "nusd", recordings=1 + 0.001 * len(runs(True)) * NUSD["probe_segments"]),
+        runtime=minutes(5, "nusd", recordings=0.001 * len(runs(True))),
     conda:
         ENVIRONMENT
     script:

@@ -21,8 +21,8 @@ rule matched_tables:
         "<logs>/audit/tables/matched.log",
     threads: 1
     resources:
-        mem_mb=need(1000, recordings=0.5),
-        runtime=need(10),
+        mem_mb=memory(1000, recordings=0.5),
+        runtime=minutes(10),
     conda:
         ENVIRONMENT
     script:
@@ -50,8 +50,8 @@ rule encoder_table:
         "<logs>/audit/tables/encoders.log",
     threads: 1
     resources:
-        mem_mb=need(1500, recordings=1),
-        runtime=need(10, recordings=0.05),
+        mem_mb=memory(1500, recordings=1),
+        runtime=minutes(10, recordings=0.05),
     conda:
         ENVIRONMENT
     script:
@@ -72,8 +72,8 @@ rule fusion_weights:
         "<logs>/audit/tables/fusion_weights.log",
     threads: 1
     resources:
-        mem_mb=need(1500, recordings=1),
-        runtime=need(10, recordings=0.05),
+        mem_mb=memory(1500, recordings=1),
+        runtime=minutes(10, recordings=0.05),
     conda:
         ENVIRONMENT
     script:
@@ -103,8 +103,8 @@ rule mitigate:
         "<logs>/audit/{of}mitigated/{method}.log",
     threads: 1
     resources:
-        mem_mb=need(2000, recordings=1),
-        runtime=need(10, recordings=0.003 * FOLDS * len(AUDIT["mitigation"]["attributes"])),
+        mem_mb=memory(2000, recordings=1),
+        runtime=minutes(10, recordings=0.003 * FOLDS * len(AUDIT["mitigation"]["attributes"])),
     conda:
         ENVIRONMENT
     script:
@@ -131,8 +131,8 @@ rule mitigation_table:
         "<logs>/audit/tables/{of}mitigation.log",
     threads: 1
     resources:
-        mem_mb=need(1500, recordings=1),
-        runtime=need(10, recordings=0.05),
+        mem_mb=memory(1500, recordings=1),
+        runtime=minutes(10, recordings=0.05),
     conda:
         ENVIRONMENT
     script:

@@ -28,8 +28,8 @@ rule publish:
         "<logs>/publish.log",
     threads: 1
     resources:
-        mem_mb=need(1000),
-        runtime=need(10),
+        mem_mb=memory(1000),
+        runtime=minutes(10),
     conda:
         ENVIRONMENT
     script:

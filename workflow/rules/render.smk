@@ -21,8 +21,8 @@ rule render_audit:
         "<logs>/audit/render.log",
     threads: 1
     resources:
-        mem_mb=need(1000, recordings=0.5),
-        runtime=need(10),
+        mem_mb=memory(1000, recordings=0.5),
+        runtime=minutes(10),
     conda:
         ENVIRONMENT
     script:
@@ -47,8 +47,8 @@ rule render_replication:
         "<logs>/audit/render_replication.log",
     threads: 1
     resources:
-        mem_mb=need(1000, recordings=0.5),
-        runtime=need(10),
+        mem_mb=memory(1000, recordings=0.5),
+        runtime=minutes(10),
     conda:
         ENVIRONMENT
     script:
@@ -71,8 +71,8 @@ rule render_nusd:
         "<logs>/nusd/render.log",
     threads: 1
     resources:
-        mem_mb=need(1000),
-        runtime=need(10),
+        mem_mb=memory(1000),
+        runtime=minutes(10),
     conda:
         ENVIRONMENT
     script:
@@ -96,8 +96,8 @@ rule report:
         "<logs>/report.log",
     threads: 1
     resources:
-        mem_mb=need(1000),
-        runtime=need(5),
+        mem_mb=memory(1000),
+        runtime=minutes(5),
     conda:
         ENVIRONMENT
     script:

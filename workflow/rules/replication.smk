@@ -25,8 +25,8 @@ rule audit_fit:
         "<logs>/audit/fit/{task}/{dataset_config}/{seed}.log",
     threads: fit_threads(len(CELLS))
     resources:
-        mem_mb=fit_memory,
-        runtime=fit_runtime(len(CELLS)),
+        mem_mb=memory(fit_mb),
+        runtime=minutes(fit_minutes(len(CELLS))),
     conda:
         ENVIRONMENT
     script:
@@ -52,8 +52,8 @@ rule grid_tables:
         "<logs>/audit/tables/grid.log",
     threads: 1
     resources:
-        mem_mb=need(1000, recordings=0.5),
-        runtime=need(10),
+        mem_mb=memory(1000, recordings=0.5),
+        runtime=minutes(10),
     conda:
         ENVIRONMENT
     script:
@@ -88,8 +88,8 @@ rule grid_subgroups:
         "<logs>/audit/tables/grid_subgroups.log",
     threads: 1
     resources:
-        mem_mb=need(1000, recordings=0.5),
-        runtime=need(10),
+        mem_mb=memory(1000, recordings=0.5),
+        runtime=minutes(10),
     conda:
         ENVIRONMENT
     script:
@@ -114,8 +114,8 @@ rule selection_table:
         "<logs>/audit/tables/selection.log",
     threads: fit_threads(len(GRID_COHORTS) * len(feature_files(CELLS)))
     resources:
-        mem_mb=fit_memory,
-        runtime=fit_runtime(len(GRID_COHORTS) * len(feature_files(CELLS))),
+        mem_mb=memory(fit_mb),
+        runtime=minutes(fit_minutes(len(GRID_COHORTS) * len(feature_files(CELLS)))),
     conda:
         ENVIRONMENT
     script:
@@ -138,8 +138,8 @@ rule nested_table:
         "<logs>/audit/tables/nested.log",
     threads: 1
     resources:
-        mem_mb=need(1000, recordings=0.5),
-        runtime=need(10),
+        mem_mb=memory(1000, recordings=0.5),
+        runtime=minutes(10),
     conda:
         ENVIRONMENT
     script:

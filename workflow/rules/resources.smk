@@ -5,6 +5,7 @@ import math
 from functools import cache, lru_cache
 
 from voxaudit.gpu.cards import count_cards
+from voxaudit.workflow import slurm
 
 MOST_PROCESSES = 16
 
@@ -56,43 +57,56 @@ def corpus_size(study, shard=None):
     }
 
 
-def need(base, study=None, **rates):
+def need(cap, base, study, rates):
     """A resource: `base`, plus a rate for each of `corpus_size`'s measures, times the attempt.
 
     Snakemake evaluates it again when the job is ready, so after the corpus is read. The job that
-    reads it can give a rate for `files`. On SLURM, 350 MB of any job's memory are Snakemake's own.
+    reads it can give a rate for `files`. The `base` may be a function of wildcards and threads.
     """
 
-    def amount(wildcards, attempt):
+    def amount(wildcards, attempt, threads, rulename):
         name = study or wildcards.get("study") or "audit"
         size = corpus_size(name, wildcards.get("shard"))
         if "files" in rates:
             size["files"] = len(files_of_corpus(name))
-        return attempt * math.ceil(base + sum(rate * size[key] for key, rate in rates.items()))
+        start = base(wildcards, threads) if callable(base) else base
+        expected = math.ceil(start + sum(rate * size[key] for key, rate in rates.items()))
+        asking = workflow.get_rule(rulename)
+        limits = as_given(asking.resources)
+        if workflow.dryrun or not workflow.is_local(asking):  # a dry run calls every rule local
+            for message in slurm.shortfalls(rulename, cap, expected, threads, limits):
+                warn_once(message)
+        return min(attempt * expected, limits.get(cap, math.inf))
 
     return amount
 
 
-def fit_minutes(fits):
-    """On one core. An SVM's time grows with the square of the corpus's size."""
+def memory(base, study=None, **rates):
+    """In MB. On SLURM, 350 MB of any job's are Snakemake's own."""
+    return need("max_mem_mb", base, study, rates)
+
+
+def minutes(base, study=None, **rates):
+    return need("max_runtime", base, study, rates)
+
+
+def minutes_on_one_core(fits):
+    """An SVM's time grows with the square of the corpus's size."""
     size = corpus_size("audit")["recordings"] / 5000
     return fits * (0.5 * size + 3 * size**2)
 
 
 def fit_threads(fits):
     """A process for each five minutes or so of these fits."""
-    return lambda wildcards: min(MOST_PROCESSES, fits, 1 + int(fit_minutes(fits) / 5))
+    return lambda wildcards: min(MOST_PROCESSES, fits, 1 + int(minutes_on_one_core(fits) / 5))
 
 
-def fit_memory(wildcards, attempt, threads):
-    return need(400 + 600 * threads, recordings=0.5 * threads)(wildcards, attempt)
+def fit_mb(wildcards, threads):
+    return 400 + threads * (600 + 0.5 * corpus_size("audit")["recordings"])
 
 
-def fit_runtime(fits):
-    def minutes(wildcards, attempt, threads):
-        return need(10 + (0.02 * fits + fit_minutes(fits)) / threads)(wildcards, attempt)
-
-    return minutes
+def fit_minutes(fits):
+    return lambda wildcards, threads: 10 + (0.02 * fits + minutes_on_one_core(fits)) / threads
 
 
 # With `hold_out`, the number of sites is not known yet. A fit that is calibrated counts twice.
@@ -111,22 +125,52 @@ def encoder_mb(encoder):
     return 2400 + 3 * weights_mb(stored_json(f"audit/work/models/{encoder}.json"))
 
 
-def encoding_memory(wildcards, attempt):
-    return need(encoder_mb(wildcards.feature), longest=20)(wildcards, attempt)
+def encoding_mb(wildcards, threads):
+    return encoder_mb(wildcards.feature)
 
 
-def saving_memory(wildcards, attempt):
+def saving_mb(wildcards, threads):
     """An encoder is loaded, to measure the known signal."""
-    return need(max([2500, *map(encoder_mb, ENCODERS)]), recordings=0.5, longest=20)(wildcards, attempt)
+    return max([2500, *map(encoder_mb, ENCODERS)])
 
 
-def model_memory(wildcards, attempt):
+def model_mb(wildcards, threads):
     files = model_sources.model_files(AUDIT["models"][wildcards.supplied])
     own = sum(file.stat().st_size for file in files) / 1e6
     fetched = weights_mb(stored_json(f"audit/work/supplied/{wildcards.supplied}.json"))
-    return need(4000 + 3 * max(own, fetched), longest=20)(wildcards, attempt)
+    return 4000 + 3 * max(own, fetched)
 
 
-def training_minutes(wildcards, attempt):
-    """Enough for a CPU, in case the job is given no GPU. A job that runs out resumes."""
-    return need(10 + 0.2 * NUSD["epochs"], "nusd", hours=0.03 * NUSD["epochs"])(wildcards, attempt)
+# The site's profile
+
+
+def as_given(resources):
+    """Each number, or the text of each expression."""
+    return {name: getattr(value, "raw", value) for name, value in (resources or {}).items()}
+
+
+@cache
+def warn_once(message):
+    warn(message)
+
+
+def warn(message):
+    logger.warning(f"voxaudit: {message}")
+
+
+def watch_cluster(logs):
+    """Say what the profile misses, and follow the jobs that SLURM holds."""
+    if workflow.local_exec:
+        return
+    names, planned = {r.name for r in workflow.rules}, {j.name for j in workflow.dag.needrun_jobs()}
+    for message in slurm.oversights(SET_RESOURCES.keys(), names, planned):
+        warn(message)
+    if run := slurm.run_name(map(Path, logs)):
+        # A third as often as the plugin asks, to spare the controller.
+        seconds = 3 * max(workflow.executor_settings.init_seconds_before_status_checks, 1)
+        slurm.Watch(run, warn).start(seconds)
+
+
+SET_RESOURCES = workflow.resource_settings.overwrite_resources
+for own in ({}, *SET_RESOURCES.values()):
+    or_exit(slurm.check_limits, as_given(workflow.resource_settings.default_resources) | as_given(own))

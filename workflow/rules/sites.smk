@@ -14,8 +14,8 @@ rule hold_out_table:
         "<logs>/audit/tables/hold_out.log",
     threads: 1
     resources:
-        mem_mb=need(1000, recordings=0.5),
-        runtime=need(10),
+        mem_mb=memory(1000, recordings=0.5),
+        runtime=minutes(10),
     conda:
         ENVIRONMENT
     script:
@@ -39,8 +39,8 @@ rule external_problems:
     priority: 10
     threads: 1
     resources:
-        mem_mb=need(1000, recordings=0.5),
-        runtime=need(10),
+        mem_mb=memory(1000, recordings=0.5),
+        runtime=minutes(10),
     conda:
         ENVIRONMENT
     script:
@@ -64,8 +64,8 @@ rule compare_corpora:
         "<logs>/audit/external/{external}/shared.log",
     threads: 1
     resources:
-        mem_mb=need(1000, recordings=0.5),
-        runtime=need(10),
+        mem_mb=memory(1000, recordings=0.5),
+        runtime=minutes(10),
     conda:
         ENVIRONMENT
     script:
@@ -96,8 +96,8 @@ rule external_predictions:
         "<logs>/audit/external/{external}/headline.log",
     threads: fit_threads(1)
     resources:
-        mem_mb=fit_memory,
-        runtime=fit_runtime(1),
+        mem_mb=memory(fit_mb),
+        runtime=minutes(fit_minutes(1)),
     conda:
         ENVIRONMENT
     script:
@@ -132,8 +132,8 @@ rule external_tables:
         "<logs>/audit/tables/external.log",
     threads: 1
     resources:
-        mem_mb=need(1000, recordings=0.5),
-        runtime=need(10),
+        mem_mb=memory(1000, recordings=0.5),
+        runtime=minutes(10),
     conda:
         ENVIRONMENT
     script:
@@ -158,8 +158,8 @@ rule perturbed_predictions:
         "<logs>/audit/perturbed.log",
     threads: fit_threads(FOLD_FITS)
     resources:
-        mem_mb=fit_memory,
-        runtime=fit_runtime(FOLD_FITS),
+        mem_mb=memory(fit_mb),
+        runtime=minutes(fit_minutes(FOLD_FITS)),
     conda:
         ENVIRONMENT
     script:
@@ -182,8 +182,8 @@ rule perturbation_tables:
         "<logs>/audit/tables/perturbations.log",
     threads: 1
     resources:
-        mem_mb=need(1500, recordings=1),
-        runtime=need(10, recordings=0.05),
+        mem_mb=memory(1500, recordings=1),
+        runtime=minutes(10, recordings=0.05),
     conda:
         ENVIRONMENT
     script:

@@ -17,8 +17,8 @@ rule describe_model:
     priority: 5
     threads: 1
     resources:
-        mem_mb=need(1000, recordings=0.5),
-        runtime=need(10),
+        mem_mb=memory(1000, recordings=0.5),
+        runtime=minutes(10),
     conda:
         ENVIRONMENT
     script:
@@ -41,8 +41,8 @@ rule score_model:
     threads: 4
     resources:
         gpu=one_gpu,
-        mem_mb=model_memory,
-        runtime=need(10, hours=60),
+        mem_mb=memory(model_mb, longest=20),
+        runtime=minutes(10, hours=60),
     conda:
         own_environment("conda", ENVIRONMENT)
     container:
@@ -67,8 +67,8 @@ rule supplied_predictions:
         "<logs>/audit/models.log",
     threads: 1
     resources:
-        mem_mb=need(1000, recordings=0.5),
-        runtime=need(10),
+        mem_mb=memory(1000, recordings=0.5),
+        runtime=minutes(10),
     conda:
         ENVIRONMENT
     script:
@@ -76,7 +76,6 @@ rule supplied_predictions:
 
 
 rule model_table:
-    localrule: True
     input:
         predictions="<results>/audit/work/predictions.parquet",
         scores=score_files(AUDIT["models"]),
@@ -95,8 +94,8 @@ rule model_table:
         "<logs>/audit/tables/models.log",
     threads: 1
     resources:
-        mem_mb=need(1000, recordings=0.5),
-        runtime=need(10),
+        mem_mb=memory(1000, recordings=0.5),
+        runtime=minutes(10),
     conda:
         ENVIRONMENT
     script:
