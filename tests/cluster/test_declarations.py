@@ -11,9 +11,9 @@ import pytest
 import yaml
 from packaging.requirements import Requirement
 from packaging.version import Version
-from snakemake.api import ConfigSettings, ResourceSettings, SnakemakeApi
 
-from cluster.projects import GPU_RULES
+from cluster.projects import GPU_RULES, planned_jobs
+from corpus_fixtures import write_manifest
 from voxaudit.workflow.deployment import (
     MAX_MOUNTS,
     container_variables,
@@ -26,53 +26,73 @@ from workflows import ROOT, run_snakemake
 ENVS = ROOT / "workflow" / "envs"
 
 
-@pytest.fixture
-def rules_for(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PYTHONPATH", "")  # restored afterwards; the Snakefile sets it
-
-    def rules(*configfiles):
-        with SnakemakeApi() as api:
-            settings = ResourceSettings(cores=32), ConfigSettings(configfiles=configfiles)
-            workflow = api.workflow(*settings, snakefile=ROOT / "workflow" / "Snakefile")._workflow
-            return [rule for rule in workflow.rules if not rule.norun]
-
-    return rules
-
-
-def test_no_param_holds_a_users_text_where_snakemake_would_fill_in_wildcards(rules_for):
-    study = {
-        "corpus": {"format": "manifest", "path": "{mine}.csv", "label": "{mine} label"},
+@pytest.fixture(scope="module")
+def jobs(tmp_path_factory):
+    """Of every rule. The user's own words have braces, as Snakemake's wildcards do."""
+    folder = tmp_path_factory.mktemp("plan")
+    (folder / "model.py").write_text("def score(samples): ...\n", encoding="utf-8")
+    (folder / "table.csv").touch()
+    manifest = write_manifest(folder, 2).rename(folder / "{mine}.csv")
+    corpus = {"format": "manifest", "path": str(manifest), "label": "{mine} label"}
+    audit = {
+        "corpus": corpus,
         "subgroups": ["{mine} site"],
+        "mitigation": {"methods": ["erasure"], "attributes": ["{mine} site"]},
+        "cross_validation": {"hold_out": "{mine} site"},
+        "dataset_configs": ["imbalanced", "matched"],
+        "replication": True,
+        "features": ["mfcc", "wav2vec2", "wav2vec2_fusion", "other"],
+        "encoders": {"other": "some/encoder"},
+        "layers": [1, 2],
+        "feature_tables": {"table": "table.csv"},
+        "external": {"abroad": dict(corpus)},
+        "perturbations": ["level"],
     }
-    mitigation = {"methods": ["erasure"], "attributes": study["subgroups"]}
-    config = Path("mine.yaml")
-    config.write_text(yaml.safe_dump({"audit": study | {"mitigation": mitigation}, "nusd": study}))
-    rules = rules_for(config)
-    assert {rule.name for rule in rules} > {"audit_cohorts", "nusd_embed"}
-    for rule in rules:
-        formatted = [value for value in rule.params if isinstance(value, str | list)]
-        assert "{mine}" not in str(formatted), rule.name
+    nusd = {"corpus": dict(corpus), "subgroups": ["{mine} site"], "seeds": [1], "betas": [5]}
+    supplied = {"corpus": dict(corpus), "models": {"mine": "model.py:score"}}
+    demo = yaml.safe_load((ROOT / "config" / "config.yaml").read_bytes())["nusd"]
+    configs = [
+        ({"shards": 1, "audit": audit, "nusd": nusd}, "publish", "model", "check"),
+        ({"shards": 1, "audit": supplied, "nusd": demo},),
+    ]
+    return [job for config in configs for job in planned_jobs(folder, *config)]
 
 
-def test_every_rule_declares_what_it_needs(rules_for):
-    rules = rules_for()
-    assert {rule.name for rule in rules} > {"audit_fit_mfcc", "nusd_embed", "check"}
-    for rule in rules:
-        assert {"mem_mb", "runtime"} <= set(rule.resources), rule.name
-        assert rule.log, rule.name
-        assert Path(str(rule.conda_env)) == ENVS / "voxaudit.yaml", rule.name
-        assert rule.container_img == image_name(ENVS), rule.name
-    assert {rule.name for rule in rules if "gpu" in rule.resources} == GPU_RULES
+def test_those_jobs_reach_every_rule(jobs, tmp_path):
+    config = {"nusd": {"corpus": {"format": "daic-woz", "path": "."}}}
+    listed = run_snakemake(tmp_path, config, "--list-rules").output
+    targets = {"all", "audit", "nusd", "model"}
+    assert {job["rule"] for job in jobs} == set(re.findall(r"^\w+$", listed, re.M)) - targets
+
+
+def test_a_users_braces_reach_the_jobs_as_they_are(jobs):
+    given = {job["rule"] for job in jobs if "{mine} label" in str(job["params"])}
+    assert given > {"audit_cohorts", "nusd_cohort", "external_predictions"}
+
+
+def test_no_rule_has_two_params_that_are_bare_switches_or_numbers(jobs):
+    """Snakemake compares params as a set, so it would not see two of them trade values."""
+    for job in jobs:
+        bare = [name for name, value in job["params"].items() if isinstance(value, int | float)]
+        assert len(bare) <= 1, (job["rule"], bare)
+
+
+def test_every_rule_declares_what_it_needs(jobs):
+    for job in jobs:
+        assert {"mem_mb", "runtime"} <= set(job["resources"]), job["rule"]
+        assert job["declares_threads"], job["rule"]
+        assert job["log"], job["rule"]
+        assert Path(job["conda"]) == ENVS / "voxaudit.yaml", job["rule"]
+        assert job["container"] == image_name(ENVS), job["rule"]
+    assert {job["rule"] for job in jobs if "gpu" in job["resources"]} == GPU_RULES
     profile = yaml.safe_load((ROOT / "slurm" / "config.yaml").read_bytes())
     assert set(profile["set-resources"]) == GPU_RULES
 
 
-def test_every_rule_declares_its_threads():
-    """A parsed rule does not tell `threads: 1` from none."""
-    for path in (ROOT / "workflow" / "rules").glob("*.smk"):
-        text = path.read_text(encoding="utf-8")
-        assert text.count("  threads:") == text.count("  script:"), path.name
+def test_no_job_on_the_login_node_takes_a_gpu_or_several_cores(jobs):
+    local = [job for job in jobs if job["is_local"]]
+    assert {job["rule"] for job in local} > {"fetch_model", "describe_model"}  # for the network
+    assert all(job["threads"] == 1 and "gpu" not in job["resources"] for job in local)
 
 
 def test_conda_has_the_same_pins():
@@ -84,6 +104,7 @@ def test_conda_has_the_same_pins():
 
 
 def test_pip_may_install_no_series_older_than_the_tests_have_seen():
+    """Of Snakemake, the two latest are supported."""
     tested = defaultdict(list)
     for name in ("requirements.txt", "requirements-cuda12.txt"):
         for package, version in re.findall(r"^(\S+)==(\S+)", (ENVS / name).read_text(), re.M):
@@ -91,11 +112,10 @@ def test_pip_may_install_no_series_older_than_the_tests_have_seen():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     for wanted in map(Requirement, project["dependencies"]):
         lowest = [Version(part.version) for part in wanted.specifier if part.operator == ">="]
-        assert [v.release[:2] for v in lowest] == [min(tested[wanted.name]).release[:2]], wanted
+        major, minor = min(tested[wanted.name]).release[:2]
+        allowed = [[(major, minor)], [(major, minor - (wanted.name == "snakemake"))]]
+        assert [version.release[:2] for version in lowest] in allowed, wanted
         assert all(version in wanted.specifier for version in tested[wanted.name]), wanted
-        if wanted.name == "snakemake":
-            major, minor = max(tested["snakemake"]).release[:2]
-            assert f"{major}.{minor + 1}" not in wanted.specifier
 
 
 def test_a_new_pin_renames_the_image(tmp_path):
