@@ -7,15 +7,21 @@ import atexit
 import shutil
 import uuid
 
-from voxaudit.digests import digest, files_digest
+from voxaudit.digests import digest, files_digest, stamp
 from voxaudit.workflow import folder, reruns
 from voxaudit.workflow.job import memo_folder
 from voxaudit.workflow.sources import LIBRARY
 
+WATCHED = {}
+
 
 def watched(name, state):
     """A file that is rewritten when `state()` changes. A cluster's job only needs its path."""
-    return reruns.watch(name, state()) if workflow.is_main_process else str(reruns.state_file(name))
+    path = reruns.state_file(name)
+    if workflow.is_main_process:
+        reruns.watch(name, state())
+        WATCHED[path] = stamp(path)
+    return str(path)
 
 
 def code(script):
@@ -52,6 +58,11 @@ def supplied_state(wildcards):
     return users_files(f"model {wildcards.supplied}", tuple(files))
 
 
+def fit_state(wildcards):
+    """Snakemake compares no params of a job that has gained an output, as with a new cell."""
+    return watched(f"fits/{digest(str(results_folder()))}", lambda: digest([*rules.audit_fit.params]))
+
+
 def template_state(wildcards):
     texts = (path.read_text("utf-8") for path in sorted(LIBRARY.glob("report/templates/*")))
     return watched("code/templates", lambda: digest([*texts]))
@@ -71,7 +82,8 @@ def seal():
     sealed = reruns.Seal(results_folder())
     if not workflow.is_main_process:
         return str(sealed.token)
-    is_dry = workflow.output_settings.dryrun
+    # Such as `--summary` and `--rulegraph` have no settings for an execution.
+    is_dry = workflow.output_settings.dryrun or workflow.execution_settings is None
     for study in STUDIES:
         protect(study, is_dry)
     if sealed.is_broken():
@@ -80,8 +92,8 @@ def seal():
         if is_dry:  # a real run may be under way
             return reruns.watch("seal/dry", uuid.uuid4().hex)
         sealed.renew()
-    if not (is_dry or workflow.touch):
-        atexit.register(sealed.close)
+    if not (is_dry or workflow.touch) and workflow.execution_settings.keep_metadata:
+        atexit.register(sealed.close, WATCHED)
     return str(sealed.token)
 
 
@@ -93,7 +105,7 @@ def protect(study, is_dry):
     if folder.is_older(place):
         logger.warning(
             f"voxaudit: {place} is from an earlier release, so a run computes it again, once. Its "
-            f"tables and weights are first copied to {folder.place_to_keep(place)}."
+            f"tables and weights are first put aside in {folder.place_to_keep(place)}."
         )
         if not is_dry:
             folder.keep_results(place)
@@ -101,7 +113,10 @@ def protect(study, is_dry):
 
 def forget_forced_results():
     """A job that the user forces does its work, whatever it has kept."""
-    for job in workflow.dag.needrun_jobs():
+    dag = workflow.dag
+    for job in dag.needrun_jobs():
         first = Path(next(iter(job.output), ""))
-        if workflow.dag.reason(job).forced and first.is_relative_to(results_folder()):
+        # A job's `reason` does not say so if an earlier job runs too.
+        is_forced = job.rule in dag.forcerules or not dag.forcefiles.isdisjoint(job.output)
+        if is_forced and first.is_relative_to(results_folder()):
             shutil.rmtree(memo_folder(results_folder(), first), ignore_errors=True)
