@@ -96,7 +96,8 @@ def test_the_profile_sets_the_site_and_a_job_stops_on_a_gpu_that_does_not_work(
         "results/audit/work/encoded/whole/wav2vec2/0.npz",
         "results/nusd/runs/depaudionet/usd/1000/history.tsv",
     ]
-    asked = run_on_slurm(site, *targets, "--force", "--retries", "0", succeeds=False)
+    only = ["--allowed-rules", "encode", "extract_baseline", "nusd_train"]  # a copy runs all
+    asked = run_on_slurm(site, *targets, *only, "--force", "--retries", "0", succeeds=False)
     columns = ["rule", "Account", "Partition", "gpus", "State"]
     assert asked.sort_values("rule")[columns].to_numpy().tolist() == [
         ["encode", "my_account", "gpu", 1, "FAILED"],
