@@ -66,8 +66,8 @@ rule require_columns:
     priority: 10
     threads: 1
     resources:
-        mem_mb=need(1000, recordings=0.5),
-        runtime=need(10),
+        mem_mb=memory(1000, recordings=0.5),
+        runtime=minutes(10),
     conda:
         ENVIRONMENT
     script:

@@ -72,7 +72,7 @@ rule evaluate:
         recordings="<results>/{study}/recordings.tsv",
         faults="<results>/{study}/decoding_faults.tsv",
         shared=shared_recordings,
-        code=code("evaluate.py"),
+        code=code("evaluate_study.py"),
     output:
         overall="<results>/{study}/tables/overall.tsv",
         gaps="<results>/{study}/tables/gaps.tsv",
@@ -101,7 +101,7 @@ rule evaluate:
     conda:
         ENVIRONMENT
     script:
-        "../scripts/evaluate.py"
+        "../scripts/evaluate_study.py"
 
 
 rule shortcuts:
