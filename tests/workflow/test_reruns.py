@@ -166,14 +166,16 @@ def test_until_and_list_changes_do_what_snakemakes_manual_says(original, tmp_pat
     assert {"read_corpus", "extract_baseline"} < first_run
     assert not first_run & {"join_features", "report"}
 
-    def changed(**changes):
-        output = run_snakemake(
-            original, config(**changes), RATES, "--list-changes", "params"
-        ).output
-        return [line for line in output.splitlines() if line.startswith("results/")]
+    def changed(seeds):
+        asked = small_audit("corpus/manifest.csv", seeds=seeds)
+        output = run_snakemake(original, asked, RATES, "--list-changes", "input").output
+        return {Path(line).name for line in output.splitlines() if line.startswith("results/")}
 
-    assert changed() == []
-    assert changed(classifier_settings={"svm": {"C": [3]}}) == [PREDICTIONS]
+    assert changed([0]) == set()
+    assert changed([0, 1]) & {"grid.tsv", "0.tsv", "all.parquet"} == {"grid.tsv"}
+
+
+def test_a_new_setting_counts_for_a_job_that_has_gained_an_output(original):
     both = {"classifiers": ["svm", "rf"], "classifier_settings": {"svm": {"C": [3]}}}
     assert planned(original, PREDICTIONS, **both) == {"audit_fit"}
 
