@@ -15,7 +15,7 @@ JOBS = {
     "features": "extract_baseline.py",
     "encoding": "encode.py",
     "fit": "audit_fit.py",
-    "gaps": "evaluate.py",
+    "gaps": "evaluate_study.py",
     "training": "nusd_train.py",
 }
 PRINT = f"""
