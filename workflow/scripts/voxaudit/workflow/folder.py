@@ -67,7 +67,7 @@ def keep_results(folder: Path) -> None:
     shutil.copytree(
         folder, partial, ignore=lambda at, _: ["work"] * (Path(at) == folder), dirs_exist_ok=True
     )
-    for name in ("report.html", "publication.zip"):
+    for name in ("report.html", "answers.txt", "publication.zip"):
         if (folder.parent / name).exists() and not (place.parent / name).exists():
             shutil.copy2(folder.parent / name, place.parent)
     partial.rename(place)
