@@ -56,7 +56,7 @@ def use_with(line, folder):
     (classifiers / "boosting.py").write_text(examples("extending.md", "python")[0])
     insert(classifiers.with_name("names.py"), "CLASSIFIERS = {", line)
     insert(classifiers / "__init__.py", "from voxaudit.audit.classifiers import ", "boosting, ")
-    insert(classifiers / "__init__.py", "MODULES = {", examples("extending.md", "text")[1])
+    insert(classifiers / "__init__.py", "MODULES = {", examples("extending.md", "text")[2])
     return subprocess.run(
         [sys.executable, "-c", USE, examples("extending.md", "yaml")[0]],
         cwd=folder,
@@ -68,7 +68,7 @@ def use_with(line, folder):
 
 @pytest.fixture
 def line():
-    return examples("extending.md", "text")[0]
+    return examples("extending.md", "text")[1]
 
 
 def test_a_classifier_takes_one_file_and_two_lines(tmp_path, line):
