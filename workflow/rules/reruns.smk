@@ -7,10 +7,10 @@ import atexit
 import shutil
 import uuid
 
-from voxaudit.digests import digest, files_digest, stamp
+from voxaudit.digests import content_digest, digest, files_digest, stamp
 from voxaudit.workflow import folder, reruns
 from voxaudit.workflow.job import memo_folder
-from voxaudit.workflow.sources import LIBRARY
+from voxaudit.workflow.sources import LIBRARY, archived_files
 
 WATCHED = {}
 
@@ -70,8 +70,6 @@ def template_state(wildcards):
 
 def source_state(wildcards):
     """Of all that the archive packs."""
-    from voxaudit.workflow.sources import archived_files
-
     files = archived_files(WORKFLOW.parent)
     return watched("code/sources", lambda: digest({n: content_digest(f) for n, f in files.items()}))
 
