@@ -17,7 +17,11 @@ class Format(NamedTuple):
     denoised: bool = False  # whether the audit denoises it by default, as its paper did
 
 
-MANIFEST_KEYS = ("audio", "sheet", "columns", "positive", "negative", "female", "male", "where")
+OUTCOME_KEYS = ("label", "target")
+MANIFEST_KEYS = (
+    *(*OUTCOME_KEYS, "positive", "negative", "female", "male"),
+    *("audio", "sheet", "columns", "where"),
+)
 # The columns that have a meaning for us, and so that `columns` can point elsewhere.
 COLUMNS = (
     *("path", "recording", "speaker", "gender", "age", "age_group", "split"),
@@ -25,7 +29,7 @@ COLUMNS = (
 )
 PITT, PICTURE = "DementiaBank's Pitt corpus", "picture description"
 FORMATS = {
-    "manifest": Format(None, ("path", "label"), MANIFEST_KEYS),
+    "manifest": Format(None, ("path",), MANIFEST_KEYS),
     "pitt": Format(
         "ci",
         required=("transcripts", "media", "metadata"),
@@ -59,7 +63,20 @@ FORMATS = {
 
 
 def label_of(corpus: Mapping[str, Any]) -> str:
-    return FORMATS[corpus["format"]].label or corpus["label"]
+    """The outcome's column in the recordings table: the target if there is one."""
+    if not is_scored(corpus):
+        return FORMATS[corpus["format"]].label or corpus["label"]
+    ages = {"age", _folded(corpus.get("columns", {}).get("age", "age"))}
+    return "age" if _folded(corpus["target"]) in ages else corpus["target"]
+
+
+def is_scored(corpus: Mapping[str, Any]) -> bool:
+    """Whether the outcome is a score. Any `label` beside it is then the known diagnosis."""
+    return "target" in corpus
+
+
+def _folded(header: str) -> str:
+    return " ".join(header.split()).lower()
 
 
 def check_corpus(study: str, corpus: Mapping[str, Any], external: str = "") -> None:
@@ -75,6 +92,22 @@ def check_corpus(study: str, corpus: Mapping[str, Any], external: str = "") -> N
     if extra := sorted(set(corpus) - {"format", "synthetic", "same_ids", *required, *optional}):
         raise InputError(f"config: {key}: the format {name} takes no `{extra[0]}`; remove it.")
     require_known(f"{key}.columns", corpus.get("columns", {}), COLUMNS)
+    if name == "manifest":
+        _check_outcome(key, study, corpus)
+
+
+def _check_outcome(key: str, study: str, corpus: Mapping[str, Any]) -> None:
+    named = [_folded(corpus[part]) for part in OUTCOME_KEYS if part in corpus]
+    if not named:
+        raise InputError(
+            f"config: {key}: the format manifest needs `label`, or `target` for a score; add it."
+        )
+    if is_scored(corpus) and study != "audit":
+        raise InputError(f"config: {key}: only the audit takes a `target`; use `label`.")
+    if len(set(named)) < len(named):
+        raise InputError(f"config: {key}: `label` and `target` name one column; remove one.")
+    if "positive" in corpus and "label" not in corpus:
+        raise InputError(f"config: {key}: `positive` needs `label` beside it; add or remove one.")
     if "negative" in corpus and "positive" not in corpus:
         raise InputError(f"config: {key}: `negative` needs `positive` beside it; add that.")
     if "positive" in corpus and corpus["label"].strip().lower() == "gender":

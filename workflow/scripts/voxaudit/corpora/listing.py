@@ -17,6 +17,7 @@ from voxaudit.corpora.files import (
     files_under,
     manifest_audio,
 )
+from voxaudit.corpora.formats import label_of
 from voxaudit.corpora.model import Problem
 from voxaudit.corpora.values import held, matches
 from voxaudit.errors import InputError
@@ -50,7 +51,7 @@ def list_recordings(corpus: Mapping[str, Any]) -> Listing:
         raise InputError(f"{place}: no rows follow the header; add one for each recording.")
     table, notes = flattened(table, [theirs.get(name, name) for name in ("path", "recording")])
     if "speaker" not in theirs and "speaker" not in table:
-        unlabelled = table.drop(columns=column_name(corpus["label"]), errors="ignore")
+        unlabelled = table.drop(columns=_outcomes(corpus), errors="ignore")
         if name := speaker_column(unlabelled, place):
             theirs["speaker"] = name
             notes.append(f"the column `{name}` is taken as `speaker`")
@@ -80,15 +81,19 @@ def list_recordings(corpus: Mapping[str, Any]) -> Listing:
             "name it in the config, as in `columns: {recording: Sample_ID}`."
         )
     # A config can name `sex` as a subgroup.
-    renamed = set(theirs.values()) - {*theirs, column_name(corpus["label"]), "sex"}
+    renamed = set(theirs.values()) - {*theirs, *_outcomes(corpus), "sex"}
     table = table[kept].drop(columns=[*renamed, "path"], errors="ignore")
     table["recording"] = [name or f"row {row}" for row, name in given.items()]
     return Listing(place, table, files, problems, numbered=not source.is_dir())
 
 
+def _outcomes(corpus: Mapping[str, Any]) -> list[str]:
+    return [column_name(name) for name in (label_of(corpus), corpus.get("label")) if name]
+
+
 def _read(corpus: Mapping[str, Any], theirs: Mapping[str, str]) -> pd.DataFrame:
     source = Path(corpus["path"])
-    needed = [corpus["label"], *corpus.get("where", {}), *["path"] * ("audio" not in corpus)]
+    needed = [*_outcomes(corpus), *corpus.get("where", {}), *["path"] * ("audio" not in corpus)]
     required = [*theirs.values(), *(n for n in map(column_name, needed) if n not in theirs)]
     if source.is_dir():
         table = folder_table(source)

@@ -7,8 +7,9 @@ import pandas as pd
 
 from voxaudit.audio.source import Source
 from voxaudit.corpora.cleaning import cleaned
+from voxaudit.corpora.formats import is_scored, label_of
 from voxaudit.corpora.listing import Listing, list_recordings
-from voxaudit.corpora.manifest_labels import read_labels
+from voxaudit.corpora.manifest_labels import read_labels, read_target
 from voxaudit.corpora.model import Corpus, Problem
 from voxaudit.errors import InputError
 from voxaudit.tables import people
@@ -17,6 +18,7 @@ from voxaudit.tables.identity import find_clashes
 from voxaudit.tables.users import NUMBER, column_name, spelling
 
 NOT_A_LABEL = ("path", "recording", "speaker", "seconds", "age", "split")
+NOT_A_TARGET = ("path", "recording", "speaker", "seconds", "gender", "split")
 SPLITS = {
     **dict.fromkeys(["train", "training"], "train"),
     **dict.fromkeys(["dev", "devel", "development", "val", "valid", "validation"], "dev"),
@@ -26,14 +28,20 @@ SPLITS = {
 
 def read(settings: Mapping[str, Any]) -> Corpus:
     corpus = settings["corpus"]
-    label = column_name(task := corpus["label"])
+    outcome, label = column_name(label_of(corpus)), column_name(corpus.get("label", ""))
     if label in NOT_A_LABEL:
-        raise InputError(f"{corpus['path']}: {task!r} cannot be the label; name a 0/1 column.")
+        raise InputError(
+            f"{corpus['path']}: {corpus['label']!r} cannot be the label; name a 0/1 column."
+        )
+    if is_scored(corpus) and outcome in NOT_A_TARGET:
+        raise InputError(
+            f"{corpus['path']}: {corpus['target']!r} cannot be the target; name a column of scores."
+        )
     listing = list_recordings(corpus)
     table, problems = listing.table, [*listing.problems, *_blank_speakers(listing)]
     for column in table.columns.difference(["recording", "speaker"]):
         table[column] = single_spaced(table[column])
-    spared = {"recording", "speaker", "split", label} - {"gender"}
+    spared = {"recording", "speaker", "split", label, outcome} - {"gender"}
     table, doubts = cleaned(table, spared, corpus, listing.place)
     listing.table = table
     if "sex" in table and label != "sex" and not any(map(NUMBER.fullmatch, table["sex"])):
@@ -47,14 +55,20 @@ def read(settings: Mapping[str, Any]) -> Corpus:
     table["speaker"] = table["speaker"].fillna(table["recording"])
 
     typed = table.copy()
-    if label != "gender":
+    if label not in ("", "gender"):
         table[label], faults = read_labels(listing, corpus)
         problems += faults
+    if is_scored(corpus):
+        table[outcome], faults = read_target(listing, corpus)
+        problems += faults
     problems += _parse_cells(listing, "speaker", people.parse_speaker)[1]
-    problems += _clashes(listing, typed[table[label].notna()], table[label])
+    # A score may change between a person's rows, and so says nothing of who is who.
+    diagnoses = table[label] if label else pd.Series(0, table.index)
+    problems += _clashes(listing, typed[table[outcome].notna()], diagnoses)
     parsers: dict[str, Callable[[str], Any]] = {"age": people.parse_age, "split": _parse_split}
+    parsers.pop(outcome, None)
     if "gender" in table:
-        parsers["gender"] = _gender_parser(table["gender"], is_label=label == "gender")
+        parsers["gender"] = _gender_parser(table["gender"], is_label=outcome == "gender")
     for column in [name for name in parsers if name in table]:
         table[column], faults = _parse_cells(listing, column, parsers[column])
         problems += faults
@@ -67,14 +81,15 @@ def read(settings: Mapping[str, Any]) -> Corpus:
         if len(files) == 1 and name not in excluded
     }
     # What the config leaves out need not be sound, unless a row that it keeps has the same ID.
-    unused = excluded.difference(table["recording"][table[label].notna()])
+    unused = excluded.difference(table["recording"][table[outcome].notna()])
     problems = [p for p in problems if p.severity == "excluded" or p.recording not in unused]
-    first = list(dict.fromkeys(["recording", "speaker", "gender", "age", label]))
+    first = list(dict.fromkeys(["recording", "speaker", "gender", "age", outcome]))
     rest = [name for name in table if name not in (*first, "seconds")]
-    recordings = table.reindex(columns=first + rest)
-    if label != "gender":
-        recordings = recordings.rename(columns={label: task})
-    return Corpus(recordings, sources, problems)
+    as_in_config = {label: corpus.get("label"), outcome: label_of(corpus)}
+    as_in_config.pop("gender", None)
+    return Corpus(
+        table.reindex(columns=first + rest).rename(columns=as_in_config), sources, problems
+    )
 
 
 def _clashes(listing: Listing, typed: pd.DataFrame, labels: pd.Series) -> list[Problem]:

@@ -1,4 +1,4 @@
-"""A manifest's label column as 0 and 1. Which value is the patient is never guessed."""
+"""A manifest's label as 0 and 1, and its target as numbers. Who is a patient is never guessed."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from voxaudit.corpora.formats import is_scored, label_of
 from voxaudit.corpora.listing import Listing
 from voxaudit.corpora.model import Problem
 from voxaudit.corpora.values import distinct, held, matches
@@ -13,6 +14,8 @@ from voxaudit.errors import InputError
 from voxaudit.tables.missing import is_missing_code
 from voxaudit.tables.people import Doubt
 from voxaudit.tables.users import MISSING, column_name, numbers, parse_label
+
+FEWEST_SCORES = 3
 
 
 class Labels(NamedTuple):
@@ -23,16 +26,21 @@ class Labels(NamedTuple):
 
 
 def read_labels(listing: Listing, corpus: Mapping[str, Any]) -> tuple[pd.Series, list[Problem]]:
-    """A row that gets no label gets an error or an exclusion."""
+    """A row that gets no label gets an error or an exclusion, unless the outcome is a target."""
     cells = listing.table[column_name(corpus["label"])]
     read = by_values if "positive" in corpus else _as_typed
     labels, missing, causes, doubts = read(cells, corpus, listing.place)
     problems = [Problem("warning", listing.place, "", str(doubt)) for doubt in doubts]
-    if _is_scored(corpus):
+    if _is_cut(corpus):
         ends = numbers(cells[labels.notna()]).agg(["min", "max"])
         cause = "the label `{}` runs from {:g} to {:g}".format(cells.name, *ends)
         problems.append(Problem("note", listing.place, "", cause))
-    for row in labels.index[labels.isna()]:
+    lacking = labels.isna()
+    if is_scored(corpus) and (unknown := lacking & (missing | ~cells.isin(causes))).any():
+        cause = f"{unknown.sum()} rows have no diagnosis under `{cells.name}`, and stay in"
+        problems.append(Problem("note", listing.place, "", f"{cause}: {held(cells[unknown])}"))
+        lacking &= ~unknown
+    for row in labels.index[lacking]:
         where = listing.at(row), listing.table.at[row, "recording"]
         fault = causes.get(cells[row])
         if missing[row]:
@@ -43,6 +51,28 @@ def read_labels(listing: Listing, corpus: Mapping[str, Any]) -> tuple[pd.Series,
             else Problem("excluded", *where, f"neither positive nor negative: {cells[row]!r}")
         )
     return labels, problems
+
+
+def read_target(listing: Listing, corpus: Mapping[str, Any]) -> tuple[pd.Series, list[Problem]]:
+    """A row that gets no number gets an error."""
+    cells = listing.table[column_name(label_of(corpus))]
+    missing = cells.str.lower().isin(MISSING) | is_missing_code(cells, listing.table["speaker"])
+    values = numbers(cells).mask(missing)
+    values = values.where(values.abs() < float("inf"))
+    if values.nunique() < FEWEST_SCORES:
+        raise InputError(
+            f"{listing.place}: the target `{cells.name}` holds {held(cells)}. A score needs "
+            f"{FEWEST_SCORES} different numbers or more; for classes, use `label` in its place."
+        )
+    cause = f"the target `{cells.name}` runs from {values.min():g} to {values.max():g}"
+    problems = [Problem("note", listing.place, "", cause)]
+    for row, text in cells[values.isna()].items():
+        fault = f"{text!r} is not a number"
+        if missing[row]:
+            fault = "the score is missing" + f" ({text!r})" * bool(text)
+        recording = listing.table.at[row, "recording"]
+        problems.append(Problem("error", listing.at(row), recording, f"bad {cells.name}: {fault}"))
+    return values, problems
 
 
 def is_plain(cells: pd.Series) -> bool:
@@ -73,7 +103,7 @@ def _as_typed(cells: pd.Series, corpus: Mapping[str, Any], place: str) -> Labels
     return Labels(cells.map(values).astype("Int64"), missing, causes, [])
 
 
-def _is_scored(coding: Mapping[str, Any]) -> bool:
+def _is_cut(coding: Mapping[str, Any]) -> bool:
     return any(isinstance(coding.get(key), Mapping) for key in ("positive", "negative"))
 
 
@@ -82,12 +112,12 @@ def by_values(cells: pd.Series, coding: Mapping[str, Any], place: str, dash: str
     positive, negative = f"{dash}positive", f"{dash}negative"
     patients, doubts = matches(cells, coding["positive"], positive)
     missing = is_unlabelled(cells) & ~patients
-    words = cells[numbers(cells).isna()] if _is_scored(coding) else cells[:0]
+    words = cells[numbers(cells).isna()] if _is_cut(coding) else cells[:0]
     controls = ~(patients | missing | cells.isin(words))
     if "negative" in coding:
         controls, more = matches(cells, coding["negative"], negative)
         doubts += more
-        if not _is_scored(coding):  # a code is then one more value that is left out
+        if not _is_cut(coding):  # a code is then one more value that is left out
             missing &= cells.str.lower().isin(MISSING)
     if (both := patients & controls).any():
         raise InputError(f"{place}: `{positive}` and `{negative}` both take {held(cells[both])}.")
@@ -98,7 +128,7 @@ def by_values(cells: pd.Series, coding: Mapping[str, Any], place: str, dash: str
             raise InputError(
                 f"{place}: `{dash}{key}` fits no row; the label `{cells.name}` holds {held(cells)}."
             )
-    if "negative" not in coding and not _is_scored(coding) and distinct(cells[controls]) > 1:
+    if "negative" not in coding and not _is_cut(coding) and distinct(cells[controls]) > 1:
         raise InputError(
             f"{place}: beside the patients, the label `{cells.name}` holds "
             f"{held(cells[controls])}. Say with `{negative}` which of these are controls; the "

@@ -56,3 +56,8 @@ def labels(recordings: pd.DataFrame, column: str) -> pd.Series:
     if column == "gender":
         return recordings[column].map({"female": 1, "male": 0}).dropna().astype(int)
     return recordings[column].dropna().astype(int)
+
+
+def scores(recordings: pd.DataFrame, column: str) -> pd.Series:
+    """A target as numbers, for the recordings that have it."""
+    return recordings[column].dropna().astype(float)
