@@ -105,7 +105,7 @@ rule audit_members:
     output:
         members="<results>/audit/work/members/{task}/{dataset_config}.tsv",
     params:
-        settings={"corpus": corpus_keys(), **AUDIT["cross_validation"]},
+        settings={"corpus": corpus_keys(), **AUDIT["cross_validation"], **settings("audit", "fuse_tasks")},
     log:
         "<logs>/audit/members/{task}/{dataset_config}.log",
     threads: 1
@@ -233,7 +233,8 @@ rule audit_checks:
         code=code("audit_checks.py"),
     output:
         signal="<results>/audit/tables/signal.tsv",
-        retest="<results>/audit/tables/retest.tsv",
+        tasks="<results>/audit/tables/tasks.tsv",
+        retest=only_if(not SCORED, "<results>/audit/tables/retest.tsv"),
         cross_validation=only_if(AUDITS_CELLS, "<results>/audit/tables/cross_validation.tsv"),
     params:
         synthetic=is_synthetic("audit"),
@@ -262,7 +263,7 @@ rule audit_privacy:
     output:
         privacy="<results>/audit/tables/privacy.tsv",
     params:
-        settings={"label": TASKS[MAIN_TASK].label},
+        settings={"label": diagnosis_of(AUDIT["corpus"]) if SCORED else TASKS[MAIN_TASK].label},
         synthetic=is_synthetic("audit"),
     log:
         "<logs>/audit/tables/privacy.log",

@@ -35,6 +35,7 @@ def judged_by(study):
     given, is_own = section(study), study not in EXTERNAL
     return {
         "label": label_of(given["corpus"]),
+        "diagnosis": diagnosis_of(given["corpus"]),
         **settings(study, "subgroups", "age_cutoff"),
         "primary": given.get("primary_contrast") if is_own else None,
         "confounds": given.get("confounds"),
@@ -42,6 +43,11 @@ def judged_by(study):
         "severity": given.get("severity") if is_own else None,
         "prevalence": given.get("prevalence"),
     }
+
+
+def diagnosis_of(corpus):
+    """The label that says who is a patient, beside a score."""
+    return corpus.get("label") if is_scored(corpus) else None
 
 
 def judged_by_study(wildcards):
@@ -58,7 +64,7 @@ def words(study):
 
 def corpus_keys():
     """Those that give the audit's tasks, without the corpus's place."""
-    return {key: AUDIT["corpus"][key] for key in ("format", "label") if key in AUDIT["corpus"]}
+    return {key: AUDIT["corpus"][key] for key in ("format", "label", "target") if key in AUDIT["corpus"]}
 
 
 def plan_settings():

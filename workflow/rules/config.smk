@@ -15,6 +15,7 @@ if (BESIDE / "voxaudit").is_dir():
 
 from voxaudit.audit import design
 from voxaudit.audit.names import MITIGATIONS
+from voxaudit.corpora.formats import is_scored
 from voxaudit.errors import InputError
 from voxaudit.features.names import BASELINES, FUSION
 from voxaudit.nusd import sweep
@@ -59,6 +60,10 @@ for name, model in AUDIT["models"].items():
 CORPORA = configuration.corpora(config)
 EXTERNAL = [place for place in CORPORA if place not in STUDIES]
 CHANGES = {configuration.PERTURBED + n: change for n, change in design.perturbations(AUDIT).items()}
+# The corpora whose outcome is a score, and those whose outcome is a label.
+SCORED = is_scored(AUDIT["corpus"])
+WITH_SCORES = [place for place, corpus in CORPORA.items() if is_scored(corpus)]
+WITH_LABELS = [place for place in CORPORA if place not in WITH_SCORES]
 SHARDS = range(config["shards"])
 
 # A cell is one feature and layer with one classifier.

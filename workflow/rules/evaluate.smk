@@ -52,6 +52,8 @@ rule verdict:
     params:
         settings=judged_by_study,
         synthetic=synthetic,
+    wildcard_constraints:
+        study=one_of(WITH_LABELS),
     log:
         "<logs>/{study}/tables/verdict.log",
     threads: 1
@@ -92,6 +94,8 @@ rule evaluate:
         settings=judged_by_study,
         aim=settings_by_study("specificity"),
         synthetic=synthetic,
+    wildcard_constraints:
+        study=one_of(WITH_LABELS),
     log:
         "<logs>/{study}/tables/evaluate.log",
     threads: 1

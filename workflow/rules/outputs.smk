@@ -46,11 +46,11 @@ SHOWN = named(
 PLAIN = named("overall overlap delivery roc decision_curve calibration_curves")
 FIGURES = named("adjusted roc reliability decision_curve headline_gaps")
 
-AUDIT_PART = Part(
+LABEL_PART = Part(
     "audit",
     shown={
         **SHOWN,
-        **named("signal retest"),
+        **named("signal retest tasks"),
         **named("choices", TRAINED),
         **named("cross_validation", AUDITS_CELLS),
         **named("balance matched", MATCHING),
@@ -75,6 +75,23 @@ AUDIT_PART = Part(
     },
     folders=named("calibration gaps"),
 )
+SCORE_PART = Part(
+    "audit",
+    shown={
+        **named("flow agreement baselines adjusted patients sites other_columns change"),
+        **named("gaps subgroups privacy quality confounds signal tasks"),
+        **named("choices", TRAINED),
+        **named("cross_validation", AUDITS_CELLS),
+        **named("models", AUDIT["models"]),
+        **named("hold_out", "hold_out" in AUDIT["cross_validation"]),
+        **named("external external_adjusted external_differences external_flow", EXTERNAL),
+        **named("external_gaps external_subgroups external_confounds", EXTERNAL),
+        **named("perturbations perturbation_gaps", CHANGES),
+    },
+    plain=named("overall delivery bands"),
+    figures=named("agreement headline_gaps"),
+)
+AUDIT_PART = SCORE_PART if SCORED else LABEL_PART
 REPLICATION_PART = Part(
     "audit",
     shown=named(
@@ -123,7 +140,7 @@ def users_aggregates(wildcards):
     """The tables and figures that rules of the user's own declare."""
     ours = {
         name
-        for part in (AUDIT_PART, REPLICATION_PART, NUSD_PART)
+        for part in (LABEL_PART, SCORE_PART, REPLICATION_PART, NUSD_PART)
         for name in (*part.shown, *part.plain, *part.figures, *part.folders)
     }
     aggregate = re.compile(rf"{re.escape(str(results_folder()))}/(audit|nusd)/(tables|figures)/[^{{}}]+")

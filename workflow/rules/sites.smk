@@ -111,7 +111,7 @@ rule external_tables:
         adjusted=expand("<results>/{study}/tables/adjusted.tsv", study=EXTERNAL),
         differences=expand("<results>/{study}/work/differences.tsv", study=EXTERNAL),
         flow=expand("<results>/{study}/tables/flow.tsv", study=EXTERNAL),
-        calibration=expand("<results>/{study}/tables/reliability.tsv", study=EXTERNAL),
+        calibration=only_if(not SCORED, expand("<results>/{study}/tables/reliability.tsv", study=EXTERNAL)),
         gaps=expand("<results>/{study}/tables/gaps.tsv", study=EXTERNAL),
         subgroups=expand("<results>/{study}/tables/subgroups.tsv", study=EXTERNAL),
         confounds=expand("<results>/{study}/tables/confounds.tsv", study=EXTERNAL),
@@ -121,12 +121,13 @@ rule external_tables:
         adjusted="<results>/audit/tables/external_adjusted.tsv",
         differences="<results>/audit/tables/external_differences.tsv",
         flow="<results>/audit/tables/external_flow.tsv",
-        calibration="<results>/audit/tables/external_calibration.tsv",
+        calibration=only_if(not SCORED, "<results>/audit/tables/external_calibration.tsv"),
         gaps="<results>/audit/tables/external_gaps.tsv",
         subgroups="<results>/audit/tables/external_subgroups.tsv",
         confounds="<results>/audit/tables/external_confounds.tsv",
     params:
         corpora=list(AUDIT["external"]),
+        outcome={"scored": SCORED},
         synthetic=is_synthetic("audit"),
     log:
         "<logs>/audit/tables/external.log",

@@ -21,6 +21,12 @@ properties:
       path: {type: string, description: "The manifest, or the folder of ADReSS or ADReSSo."}
       test_labels: {type: string, description: "ADReSS and ADReSSo, optional: the test set's labels."}
       label: {type: string, minLength: 1, description: "Manifest: the column to predict."}
+      target:
+        type: string
+        minLength: 1
+        description: >-
+          Manifest: a score to predict, in place of `label`. A `label` beside it then says who is a
+          patient.
       audio:
         description: >-
           Manifest, optional: the folder of audio. With no `path` column, each recording's file is
@@ -239,7 +245,7 @@ properties:
     description: >-
       Any of `svm`, `rf`, `mlp` and `logistic`. The default is the paper's first three with
       `replication`. Otherwise it is `logistic`, and any that `audited` or `classifier_settings`
-      names.
+      names. For a `target`, `ridge` takes the place of `logistic`.
     type: array
     minItems: 1
     uniqueItems: true
@@ -305,6 +311,23 @@ properties:
             minItems: 1
             items: {type: number, exclusiveMinimum: 0}
             default: [0.001, 0.01, 0.1, 1]
+      ridge:
+        description: Ridge regression, for a `target`.
+        type: object
+        additionalProperties: false
+        default: {}
+        properties:
+          alpha:
+            description: Penalties to try, for the least squared error. Ties go to the earlier value.
+            type: array
+            minItems: 1
+            items: {type: number, exclusiveMinimum: 0}
+            default: [10000, 3000, 1000, 300, 100, 30, 10, 3, 1]
+  fuse_tasks:
+    description: >-
+      Where the column `task` shows that people did several, make one decision a person and visit.
+      It is on unless there is a `mitigation`.
+    type: boolean
   seeds:
     description: One stratified 70/30 split for each.
     type: array

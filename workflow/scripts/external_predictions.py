@@ -10,9 +10,8 @@ from voxaudit.workflow.job import job
 with job(snakemake), results_in(snakemake.output) as results:
     given, settings = snakemake.input, snakemake.params.headline
     everyone, specificity = read_result(given.members), settings["specificity"]
-    theirs = their_cohort(
-        labelled(read_tested(given), snakemake.params.label), snakemake.wildcards.external
-    )
+    known = labelled(read_tested(given), snakemake.params.label)
+    theirs = their_cohort(known, snakemake.wildcards.external, everyone)
     if given.choices:
         fitting = settings["classifiers"], specificity, settings["nested"]
         fitted = final_procedure(

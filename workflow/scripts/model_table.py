@@ -5,8 +5,7 @@ from voxaudit.workflow.job import job
 
 with job(snakemake), results_in(snakemake.output, snakemake.params.synthetic) as results:
     given, params = snakemake.input, snakemake.params
-    known = read_covariates(given, params.settings)
+    predictions = read_result(given.predictions)
+    known = read_covariates(given, params.settings).as_decided(predictions)
     models = supplied_models(params.thresholds, given.scores, given.facts)
-    results["models"] = model_table(
-        read_result(given.predictions), known.adjusted_for(), known.others, models
-    )
+    results["models"] = model_table(predictions, known.adjusted_for(), known.others, models)

@@ -12,8 +12,10 @@ from voxaudit.audit.inputs import filled, layer_weights, training_data
 from voxaudit.audit.splits import cohort_split
 from voxaudit.errors import Skipped
 from voxaudit.evaluation.evaluate import with_attributes
+from voxaudit.evaluation.scores import overall_table
 from voxaudit.features.stored import Features, stacked_layers
-from voxaudit.stats import association, matching, robustness
+from voxaudit.stats import association, matching, robustness, tasks
+from voxaudit.stats.folds import is_score
 from voxaudit.stats.gaps import gap_table
 from voxaudit.stats.performance import performance_table
 from voxaudit.tables.groups import as_groups
@@ -33,9 +35,10 @@ def signal_table(features: Features, everyone: Table) -> Table:
 
 
 def retest_table(headline: Table, listed: Table) -> Table:
-    columns = filter(robustness.TASKS.fullmatch, listed)
-    tasks = {name: as_groups(listed[name].astype("str")) for name in columns}
-    rows = headline.assign(**{name: headline["recording"].map(t) for name, t in tasks.items()})
+    # Fused predictions have their own `task`.
+    columns = filter(robustness.TASKS.fullmatch, listed.columns.difference(headline.columns))
+    done = {name: as_groups(listed[name].astype("str")) for name in columns}
+    rows = headline.assign(**{name: headline["recording"].map(t) for name, t in done.items()})
     if (table := robustness.retest_table(rows))["icc"].isna().all():
         raise Skipped("too few speakers have several recordings of one task.")
     return table
@@ -47,7 +50,15 @@ def cross_validation_table(overall: Table, cells: Table) -> Table:
 
 
 def performance_by(key: str, predictions: Mapping[str, Table]) -> Table:
-    return stack([({key: name}, performance_table(rows)) for name, rows in predictions.items()])
+    scored = any(is_score(rows["truth"]) for rows in predictions.values())
+    measure = overall_table if scored else performance_table
+    return stack([({key: name}, measure(rows)) for name, rows in predictions.items()])
+
+
+def task_table(headline: Table) -> Table:
+    if (table := tasks.task_table(headline)).empty:
+        raise Skipped("the decisions do not rest on several tasks.")
+    return table
 
 
 def site_table(headline: Table) -> Table:

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from voxaudit.audit.design import MATCHED, OFFICIAL, Task
-from voxaudit.corpora.recordings import labels
+from voxaudit.corpora.recordings import labels, outcomes
 from voxaudit.errors import InputError
+from voxaudit.stats.folds import is_score
 from voxaudit.stats.matching import matched_pairs
 
 FULL_COHORT = "imbalanced"
@@ -25,7 +26,9 @@ def draw_cohorts(
 
     An official test set stays whole in every cohort.
     """
-    if not lists:
+    if is_score(outcomes(recordings, label)):  # it has no classes to balance
+        lists = {FULL_COHORT: list(recordings.index)}
+    elif not lists:
         tested = recordings.reindex(columns=["split"])["split"].eq("test") & (split_by == OFFICIAL)
         labelled = recordings.assign(truth=labels(recordings, label))
         speakers = labelled[~tested].drop_duplicates("speaker")
@@ -78,7 +81,7 @@ def members(
     cohort = recordings.loc[listed[listed.isin(recordings.index)].tolist()]
     if task.among:
         cohort = cohort[labels(cohort, task.among) == 1]
-    truth = labels(cohort, task.label)
+    truth = outcomes(cohort, task.label)
     return cohort.loc[truth.index].filter(["recording", "speaker", "split"]).assign(truth=truth)
 
 
@@ -89,6 +92,13 @@ def class_sizes(cohort: pd.DataFrame) -> tuple[int, int]:
 
 
 def why_too_small(cohort: pd.DataFrame, name: str, split_by: str = "speaker") -> str | None:
+    if is_score(cohort["truth"]):
+        if (count := cohort["speaker"].nunique()) >= 2 * MIN_SPEAKERS_PER_CLASS:
+            return None
+        return (
+            f"the cohort {name} is too small to split ({count} speakers); a model of a score "
+            f"needs {2 * MIN_SPEAKERS_PER_CLASS} or more, so add recordings"
+        )
     if split_by == OFFICIAL:
         if "split" not in cohort or cohort["truth"][cohort["split"] == "test"].nunique() < 2:
             return (

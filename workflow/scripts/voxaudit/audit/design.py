@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from voxaudit.audit.names import CLASSIFIERS, MITIGATIONS
-from voxaudit.corpora.formats import label_of
+from voxaudit.audit.names import CLASSIFIERS, MITIGATIONS, REGRESSORS
+from voxaudit.corpora.formats import is_scored, label_of
 from voxaudit.errors import InputError, require_known
 from voxaudit.features.names import BASELINES, FUSION, describe
 
@@ -145,7 +145,9 @@ def headline_kind(study: Mapping[str, Any]) -> str:
 def check_design(study: Mapping[str, Any]) -> None:
     """Refuse what the schema cannot: unknown names, and audited cells outside the grid."""
     require_known("audit.features", study["features"], feature_names(study))
-    require_known("audit.classifiers", study["classifiers"], CLASSIFIERS)
+    known = REGRESSORS if is_scored(study["corpus"]) else CLASSIFIERS
+    require_known("audit.classifiers", study["classifiers"], known)
+    _check_outcome(study)
     _check_encoders(study)
     for name in study.get("feature_tables", {}):
         if name in (*BASELINES, *study["encoders"], NESTED.feature) or name.endswith(FUSION):
@@ -165,6 +167,27 @@ def check_design(study: Mapping[str, Any]) -> None:
                 f"config: audit.audited: {'/'.join(cell)} is not in the grid; "
                 "take its feature, layer and classifier from those that the config lists."
             )
+
+
+def _check_outcome(study: Mapping[str, Any]) -> None:
+    scored, mitigates = is_scored(study["corpus"]), study["mitigation"]["methods"]
+    for name, corpus in study["external"].items():
+        if is_scored(corpus) != scored:
+            change = "add one" if scored else "remove it"
+            raise InputError(
+                f"config: audit.external.{name}: it needs a `target` if, and only if, the main "
+                f"corpus has one; {change}."
+            )
+    if mitigates and study["fuse_tasks"]:
+        raise InputError("config: audit.mitigation: it cannot go with `fuse_tasks`; remove one.")
+    needs_classes = {
+        "replication": study["replication"],
+        "dataset_configs": MATCHED in study["dataset_configs"],
+        "mitigation": mitigates,
+        **{key: key in study for key in ("severity", "prevalence", "primary_contrast")},
+    }
+    for key in filter(needs_classes.get, needs_classes if scored else []):
+        raise InputError(f"config: audit.{key}: it is for a label, and not a `target`; remove it.")
 
 
 def _check_encoders(study: Mapping[str, Any]) -> None:

@@ -6,10 +6,13 @@ from typing import TypeAlias
 import pandas as pd
 
 from voxaudit.audit.design import CELL
-from voxaudit.audit.procedure import Procedure
+from voxaudit.audit.tasks import with_decisions
+from voxaudit.audit.validation import Fit
+from voxaudit.corpora.decisions import DECISION
 from voxaudit.errors import InputError, Skipped
 from voxaudit.evaluation.evaluate import NO_ATTRIBUTES, with_attributes
 from voxaudit.features.stored import Features
+from voxaudit.stats.agreement import MEASURES
 from voxaudit.stats.estimates import METRICS
 from voxaudit.stats.robustness import perturbation_gap_table, perturbation_table
 from voxaudit.tables.results import Result, read_result, stack
@@ -18,10 +21,12 @@ Table: TypeAlias = pd.DataFrame
 NOT_TESTED = "not_tested"
 
 
-def their_cohort(labelled: Table, corpus: str) -> Table:
+def their_cohort(labelled: Table, corpus: str, ours: Table) -> Table:
+    """If `ours` decides once a person, so do they."""
     if labelled.empty:
         raise InputError(f"config: audit.external.{corpus}: no recording has its label.")
-    return labelled[["recording", "speaker", "truth"]]
+    cohort = labelled[["recording", "speaker", "truth"]]
+    return with_decisions(cohort, labelled) if DECISION in ours else cohort
 
 
 def by_corpus(files: Mapping[str, str]) -> Table:
@@ -40,22 +45,24 @@ def by_corpus(files: Mapping[str, str]) -> Table:
     return stack(parts)
 
 
-def external_table(their_overall: Mapping[str, str]) -> Table:
+def external_table(their_overall: Mapping[str, str], scored: bool = False) -> Table:
     """Every corpus has its rows. One that could not be tested has only the reason in them."""
-    parts = []
+    parts, metrics = [], [*MEASURES] if scored else METRICS
     for corpus, path in their_overall.items():
         try:
             parts.append(by_corpus({corpus: path}))
         except Skipped as reason:
             parts.append(
-                Table({"corpus": corpus, "metric": METRICS, "n": 0, NOT_TESTED: str(reason)})
+                Table({"corpus": corpus, "metric": metrics, "n": 0, NOT_TESTED: str(reason)})
             )
     columns = ["corpus", "metric", "value", "low", "high", "n", "p", "above_chance", NOT_TESTED]
     table = pd.concat(parts, ignore_index=True).reindex(columns=columns)
+    if scored:
+        return table.drop(columns=["p", "above_chance"])
     return table.assign(above_chance=table["above_chance"].eq(True))
 
 
-def perturbed_rows(fits: Iterable[tuple[Procedure, Table]], heard: Mapping[str, Features]) -> Table:
+def perturbed_rows(fits: Iterable[tuple[Fit, Table]], heard: Mapping[str, Features]) -> Table:
     """`heard` has the features under each perturbation."""
     parts = []
     for fit, tested in fits:

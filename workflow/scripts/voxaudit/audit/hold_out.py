@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from voxaudit.audit.cohorts import MIN_SPEAKERS_PER_CLASS, class_sizes
+from voxaudit.audit.cohorts import MIN_SPEAKERS_PER_CLASS, class_sizes, why_too_small
 from voxaudit.corpora.confounds import named_column
 from voxaudit.errors import InputError
-from voxaudit.stats.folds import Fold, speaker_folds
+from voxaudit.stats.folds import Fold, is_score, outcome_folds
 from voxaudit.tables.groups import as_groups
 from voxaudit.tables.users import column_name
 
@@ -38,7 +38,7 @@ def with_sites(
 def cohort_folds(cohort: pd.DataFrame, folding: Mapping[str, int]) -> list[Fold]:
     """A speaker who was recorded at two sites trains the model of neither."""
     if LEFT_OUT not in cohort:
-        return speaker_folds(cohort["speaker"], cohort["truth"], **folding)
+        return outcome_folds(cohort["speaker"], cohort["truth"], **folding)
     folds = []
     for number, site in enumerate(sorted(cohort[LEFT_OUT].unique())):
         tested = cohort[LEFT_OUT] == site
@@ -49,10 +49,15 @@ def cohort_folds(cohort: pd.DataFrame, folding: Mapping[str, int]) -> list[Fold]
 
 def why_untrainable(cohort: pd.DataFrame) -> str | None:
     for fold in cohort_folds(cohort, {}) if LEFT_OUT in cohort else []:
-        negative, positive = class_sizes(cohort.iloc[fold.train])
+        training, site = cohort.iloc[fold.train], cohort[LEFT_OUT].iloc[fold.test[0]]
+        if is_score(cohort["truth"]):
+            if reason := why_too_small(training, f"without {site}"):
+                return reason
+            continue
+        negative, positive = class_sizes(training)
         if min(negative, positive) < MIN_SPEAKERS_PER_CLASS:
             return (
-                f"without {cohort[LEFT_OUT].iloc[fold.test[0]]}, {positive} positive and "
+                f"without {site}, {positive} positive and "
                 f"{negative} negative speakers are left, and a model needs "
                 f"{MIN_SPEAKERS_PER_CLASS} of each"
             )

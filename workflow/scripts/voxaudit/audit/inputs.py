@@ -9,8 +9,9 @@ from scipy.optimize import nnls
 from sklearn.preprocessing import StandardScaler
 
 from voxaudit.audit.fitting import Training
-from voxaudit.audit.splits import inner_folds, unit_column
+from voxaudit.audit.splits import inner_folds, score_splits, unit_column
 from voxaudit.features.stored import stacked_layers
+from voxaudit.stats.folds import is_score
 
 
 class Fusion(NamedTuple):
@@ -34,7 +35,8 @@ def layer_weights(training: Training, layers: int) -> np.ndarray:
     least-squares fit of the labels to each layer's out-of-fold ridge predictions.
     """
     target = training.labels - training.labels.mean()
-    folds = inner_folds(training.units, training.labels)
+    split = score_splits if is_score(training.labels) else inner_folds
+    folds = split(training.units, training.labels)
     guesses = np.empty((len(target), layers))
     for number, layer in enumerate(np.hsplit(training.features, layers)):
         scaled = StandardScaler().fit_transform(layer.astype(float))

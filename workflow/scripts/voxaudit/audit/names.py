@@ -18,6 +18,8 @@ CLASSIFIERS = {
     "mlp": Classifier("MLP", True),
     "logistic": Classifier("logistic regression", True),
 }
+# What `classifiers` may name where the outcome is a score, with the titles in the report.
+REGRESSORS = {"ridge": "ridge regression", "svm": "SVM", "rf": "RF", "mlp": "MLP"}
 GIVE_PROBABILITIES = tuple(name for name in CLASSIFIERS if CLASSIFIERS[name].gives_probabilities)
 
 MITIGATIONS = ("reweighting", "thresholds", "erasure")

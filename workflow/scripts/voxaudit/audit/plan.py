@@ -15,10 +15,12 @@ from voxaudit.audit.cohorts import (
     why_unfit,
 )
 from voxaudit.audit.hold_out import require_trainable, why_untrainable, with_sites
+from voxaudit.audit.tasks import with_tasks
 from voxaudit.corpora.attributes import LACKED, ONE_GROUP, attribute_table
 from voxaudit.corpora.confounds import check_named
 from voxaudit.corpora.model import Problem
 from voxaudit.errors import InputError, Skipped
+from voxaudit.stats.folds import is_score
 
 SMALL_CLASS = 15
 SMALL_SUBGROUP_CLASS = 10
@@ -43,11 +45,8 @@ def plan_audit(
         reasons[name, dataset_config] = reason
         if reason:
             warnings.append(reason)
-        elif (smaller := min(class_sizes(cohort))) < SMALL_CLASS:
-            warnings.append(
-                f"small cohort: {name}/{dataset_config} has {smaller} speakers in its "
-                "smaller class, so its rates will be rough"
-            )
+        else:
+            warnings += _small(cohort, f"{name}/{dataset_config}")
     own = [reason for (name, _), reason in reasons.items() if name == main]
     refusal = own[0] if all(own) else None
     everyone = members(recordings, cohorts, FULL_COHORT, main_task)
@@ -106,19 +105,30 @@ def tested_members(
     if not is_main and (reason := why_untrainable(cohort)):
         whom = "matched" if dataset_config == design.MATCHED else "task's"
         raise Skipped(f"among the {whom} speakers, {reason}.")
-    return require_trainable(cohort)
+    return require_trainable(with_tasks(cohort, recordings) if study["fuse_tasks"] else cohort)
+
+
+def _small(cohort: pd.DataFrame, name: str) -> list[str]:
+    if is_score(cohort["truth"]):
+        count = cohort["speaker"].nunique()
+        text = f"small cohort: {name} has {count} speakers, so its figures will be rough"
+        return [text] * (count < 2 * SMALL_CLASS)
+    smaller = min(class_sizes(cohort))
+    text = f"small cohort: {name} has {smaller} speakers in its smaller class"
+    return [f"{text}, so its rates will be rough"] * (smaller < SMALL_CLASS)
 
 
 def _thin(everyone: pd.DataFrame, attributes: pd.DataFrame) -> list[str]:
     warnings = []
     for attribute, groups in attributes.loc[everyone.index].items():
         for group in groups.cat.categories:
-            negative, positive = class_sizes(everyone[groups == group])
-            if min(negative, positive) < SMALL_SUBGROUP_CLASS:
-                warnings.append(
-                    f"small subgroup: {attribute} = {group} has {positive} positive and "
-                    f"{negative} negative speakers"
-                )
+            own = everyone[groups == group]
+            negative, positive = class_sizes(own)
+            fewest, size = min(negative, positive), f"{positive} positive and {negative} negative"
+            if is_score(everyone["truth"]):
+                fewest = size = own["speaker"].nunique()
+            if fewest < SMALL_SUBGROUP_CLASS:
+                warnings.append(f"small subgroup: {attribute} = {group} has {size} speakers")
         if missing := groups.isna().sum():
             warnings.append(f"{missing} recordings lack {attribute}, and are in none of its groups")
     return warnings

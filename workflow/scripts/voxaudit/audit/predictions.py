@@ -24,8 +24,8 @@ def audited(named: Sequence[Sequence[str]], grid: Table | None, task: str, headl
 
 def cell_rows(validated: Sequence[Table], selection: str) -> Table:
     """The audited cells' own scores and decisions, and how those cells were selected."""
-    rows = pd.concat(validated, ignore_index=True).drop(columns=list(RISKS))
-    last = ["score", "predicted", "repeat", "fold", *CELL]
+    rows = pd.concat(validated, ignore_index=True).drop(columns=list(RISKS), errors="ignore")
+    last = [*rows.filter(["score"]), "predicted", "repeat", "fold", *CELL]
     return rows[[*rows.columns.drop(last), *last]].assign(selection=selection)
 
 
@@ -44,7 +44,9 @@ def all_predictions(
         parts.append(cells.assign(headline=is_named, probability=probability))
     if kind == "named":
         keys = ["recording", "repeat", *CELL]
-        parts[0] = parts[0].merge(headline[[*keys, *RISKS]], how="left", on=keys, validate="1:1")
+        parts[0] = parts[0].merge(
+            headline.filter([*keys, *RISKS]), how="left", on=keys, validate="1:1"
+        )
     if kind == "nested":
         probability = LEFT_OUT not in headline
         parts.append(headline.assign(**NESTED._asdict(), headline=True, probability=probability))

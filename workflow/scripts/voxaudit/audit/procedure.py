@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,11 +11,12 @@ from sklearn.pipeline import Pipeline
 
 from voxaudit.audit.classifiers import fit_model
 from voxaudit.audit.design import Cell
-from voxaudit.audit.fitting import Training, scores_and_decisions
+from voxaudit.audit.fitting import Settings, Training, scores_and_decisions
 from voxaudit.audit.hold_out import LEFT_OUT
-from voxaudit.audit.inputs import Inputs, fit_inputs
+from voxaudit.audit.inputs import Inputs, classifier_inputs, fit_inputs
 from voxaudit.audit.splits import mixed_folds
 from voxaudit.features.stored import Key
+from voxaudit.stats.rates import uar
 from voxaudit.stats.risk import Scale, fit_scale, log_odds, scale_columns, specific_cut
 
 
@@ -62,13 +63,73 @@ class Procedure:
     cut: float  # the margin above which a recording is flagged, at the fixed specificity
     nested: bool  # a cell that the config names keeps its classifier's scores and decisions
 
+    def evidence(self, features: Mapping[Key, pd.DataFrame], rows: pd.DataFrame) -> np.ndarray:
+        """The log of how much likelier each recording is from a patient than from a control."""
+        values = self._values(features, rows)
+        return self.screener.scale.log_ratio(margins(self.screener.model, values))
+
     def predict(self, features: Mapping[Key, pd.DataFrame], tested: pd.DataFrame) -> pd.DataFrame:
-        stored = features[self.cell.feature, self.cell.layer]
-        values, model = self.inputs(stored.loc[tested["recording"]].to_numpy()), self.screener.model
+        values, model = self._values(features, tested), self.screener.model
         calibrated = self.nested or self.screener.ratio
         score, predicted = scores_and_decisions(self.screener if calibrated else model, values)
         risks = scale_columns(margins(model, values), self.screener.scale, self.cut)
         return tested.assign(score=score, predicted=predicted, **risks, **self.cell._asdict())
+
+    def _values(self, features: Mapping[Key, pd.DataFrame], rows: pd.DataFrame) -> np.ndarray:
+        stored = features[self.cell.feature, self.cell.layer]
+        return self.inputs(stored.loc[rows["recording"]].to_numpy())
+
+
+class Decision(NamedTuple):
+    """From evidence to a score, a risk and both decisions. `ratio` is as for a `Screener`."""
+
+    scale: Scale
+    cut: float
+    ratio: bool = False
+
+    def __call__(self, evidence: np.ndarray) -> dict[str, Any]:
+        score = (self.scale.log_ratio if self.ratio else self.scale.risk)(evidence)
+        found = {"score": score, "predicted": self.scale.decide(evidence)}
+        return found | scale_columns(evidence, self.scale, self.cut)
+
+
+@dataclass(frozen=True)
+class Screening:
+    """The learner of a label."""
+
+    classifiers: Settings
+    specificity: float
+    nested: bool
+
+    def fit(
+        self, cell: Cell, features: Mapping[Key, pd.DataFrame], rows: pd.DataFrame
+    ) -> Procedure:
+        return fit_procedure(cell, features, rows, self.classifiers, self.specificity, self.nested)
+
+    def guess(
+        self,
+        cell: Cell,
+        features: Mapping[Key, pd.DataFrame],
+        rows: pd.DataFrame,
+        unseen: pd.DataFrame,
+    ) -> np.ndarray:
+        """With class weights, and without the fits that calibrate."""
+        data, values = classifier_inputs(features[cell.feature, cell.layer], rows, unseen)
+        settings = self.classifiers[cell.classifier]
+        model = fit_model(cell.classifier, settings, replace(data, balanced=True))
+        return scores_and_decisions(model, values)[1]
+
+    def merit(self, tested: pd.DataFrame) -> float:
+        return uar(*tested[["truth", "predicted"]].to_numpy(int).T)
+
+    def held_out(
+        self, fit: Procedure, features: Mapping[Key, pd.DataFrame], rows: pd.DataFrame
+    ) -> np.ndarray:
+        return fit.screener.scale.log_ratio(fit.screener.held_out)
+
+    def conclusion(self, held_out: np.ndarray, rows: pd.DataFrame) -> Decision:
+        known = held_out, rows["truth"].to_numpy(), rows["speaker"].to_numpy()
+        return Decision(fit_scale(*known), specific_cut(*known, self.specificity), LEFT_OUT in rows)
 
 
 def fit_procedure(

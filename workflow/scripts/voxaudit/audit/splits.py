@@ -5,7 +5,7 @@ import pandas as pd
 from sklearn.model_selection import StratifiedKFold, train_test_split
 
 from voxaudit.audit.design import OFFICIAL
-from voxaudit.stats.folds import speaker_folds
+from voxaudit.stats.folds import score_folds, speaker_folds
 
 TEST_SHARE = 0.3
 INNER_FOLDS = 5
@@ -49,6 +49,12 @@ def mixed_folds(units: np.ndarray, labels: np.ndarray) -> list[Split]:
     """Up to five folds that each hold both classes. None, if a class has a single unit."""
     count = min(INNER_FOLDS, *(len(np.unique(units[labels == label])) for label in (0, 1)))
     folds = speaker_folds(units, labels, folds=count, repeats=1) if count > 1 else []
+    return [(fold.train, fold.test) for fold in folds]
+
+
+def score_splits(units: np.ndarray, scores: np.ndarray) -> list[Split]:
+    """Up to five folds that each span the scores."""
+    folds = score_folds(units, scores, folds=min(INNER_FOLDS, len(np.unique(units))), repeats=1)
     return [(fold.train, fold.test) for fold in folds]
 
 

@@ -13,13 +13,18 @@ import pandas as pd
 
 from voxaudit.audit.design import SUPPLIED, Cell
 from voxaudit.audit.hold_out import cohort_folds
+from voxaudit.audit.tasks import ANY, by_decision, decided, weighted_mean
 from voxaudit.corpora.confounds import Others
+from voxaudit.corpora.decisions import DECISION, TASK
 from voxaudit.evaluation.evaluate import for_each_model
 from voxaudit.evaluation.verdict import verdict_row
+from voxaudit.stats.agreement import agreement_table
 from voxaudit.stats.clinical import cohort_prevalence
+from voxaudit.stats.folds import is_score
 from voxaudit.stats.performance import performance_table
 from voxaudit.stats.predictions import Predictions
 from voxaudit.stats.risk import as_risks, fit_scale, scale_columns, specific_cut
+from voxaudit.stats.unnamed import judge_of
 from voxaudit.tables import read_json, read_table
 from voxaudit.tables.results import stack
 
@@ -93,13 +98,34 @@ def model_rows(
     heard: Sequence[str] = (),
 ) -> Table:
     """Everyone's prediction. `heard` are the scores of the same recordings under a perturbation."""
-    main, scores = read_scores(model["scores"]), read_scores(heard or model["scores"])
+    people, main = _per_decision(everyone, model["scores"])
+    everyone, scores = _per_decision(everyone, heard) if heard else (people, main)
+    if is_score(everyone["truth"]):
+        return rated(model, everyone, scores)
     folds = cohort_folds(everyone, {**folding, "repeats": 1})
     sides = ((everyone.iloc[fold.train], everyone.iloc[fold.test]) for fold in folds)
     rows = pd.concat(judged(model, main, *side, scores, specificity) for side in sides)
     if _are_risks(model, main):  # its own risks mean the same in every fold
         rows["risk_prevalence"] = cohort_prevalence(Predictions.from_frame(rows))
     return rows.loc[everyone.index]
+
+
+def rated(model: Model, tested: Table, scores: pd.Series) -> Table:
+    """For a score, the model's output is taken as its estimate."""
+    estimates, keys = scores[tested["recording"]].to_numpy(), Cell(model["name"], "all", SUPPLIED)
+    return tested.assign(repeat=0, predicted=estimates, **keys._asdict(), probability=False)
+
+
+def _per_decision(rows: Table, files: Sequence[str]) -> tuple[Table, pd.Series]:
+    """The rows and their scores. Where tasks are fused, each of a person's weighs the same."""
+    scores = read_scores(files)
+    if DECISION not in rows:
+        return rows, scores
+    tasks = sorted(set(rows[TASK].dropna()) - {ANY})
+    evidence = by_decision(rows, scores[rows["recording"]].to_numpy(), tasks)
+    weights = pd.Series(1.0, evidence.columns)
+    fused = pd.Series(weighted_mean(evidence, weights), evidence.index)
+    return decided(rows, evidence, weights), fused
 
 
 def first_model(supplied_rows: Table) -> Table:
@@ -122,22 +148,28 @@ def perturbed_rows(
 def external_rows(
     model: Model, everyone: Table, specificity: float, theirs: Table, their_scores: Sequence[str]
 ) -> Table:
-    main, scores = read_scores(model["scores"]), read_scores(their_scores)
+    everyone, main = _per_decision(everyone, model["scores"])
+    theirs, scores = _per_decision(theirs, their_scores)
+    if is_score(everyone["truth"]):
+        return first_model(rated(model, theirs, scores))
     return first_model(judged(model, main, everyone, theirs, scores, specificity))
 
 
 def model_table(
     predictions: Table, adjusted_for: Table, others: Others, models: Sequence[Model]
 ) -> Table:
-    """Every evaluated model's AUC, UAR and verdict, and what each supplied one is."""
+    """Every evaluated model's accuracy and verdict, and what each supplied one is."""
 
     def summary(rows: Table) -> Table:
-        found = performance_table(rows).set_index("metric")["value"]
-        share = rows.groupby(["speaker", "truth"])["predicted"].mean().mean()
-        row = {**found[["auc", "uar"]], "predicted_positive": share}
+        if is_score(rows["truth"]):
+            row = agreement_table(rows, ("ccc", "rmse")).set_index("metric")["value"].to_dict()
+        else:
+            found = performance_table(rows).set_index("metric")["value"]
+            share = rows.groupby(["speaker", "truth"])["predicted"].mean().mean()
+            row = {**found[["auc", "uar"]], "predicted_positive": share}
         if not adjusted_for.empty:
             adjusted = verdict_row(rows, adjusted_for, others)
-            row |= {key: adjusted.get(key) for key in ("adjusted_auc", "low", "high", "verdict")}
+            row |= {key: adjusted.get(key) for key in [*judge_of(rows).figures[:3], "verdict"]}
         return Table([row])
 
     def described(model: Model) -> dict[str, Any]:

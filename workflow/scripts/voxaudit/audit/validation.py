@@ -5,24 +5,24 @@ The trials also pick a cell with nobody held out, under the repeat and fold `EVE
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from itertools import combinations, product
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from voxaudit.audit.classifiers import fit_model
 from voxaudit.audit.design import CELL, Cell
-from voxaudit.audit.fitting import Settings, in_parallel, scores_and_decisions
+from voxaudit.audit.fitting import Settings, in_parallel
 from voxaudit.audit.hold_out import LEFT_OUT, cohort_folds
-from voxaudit.audit.inputs import classifier_inputs
-from voxaudit.audit.procedure import Procedure, fit_procedure
-from voxaudit.audit.splits import mixed_folds
+from voxaudit.audit.procedure import Procedure, Screening
+from voxaudit.audit.rating import Rater, Rating
+from voxaudit.audit.splits import mixed_folds, score_splits
+from voxaudit.audit.tasks import ByTask, Fused
+from voxaudit.corpora.decisions import DECISION
 from voxaudit.features.stored import Key
-from voxaudit.stats.folds import Fold, speaker_folds
-from voxaudit.stats.rates import uar
+from voxaudit.stats.folds import Fold, is_score, outcome_folds
 from voxaudit.tables.columns import select
 
 EVERYONE = -1
@@ -31,6 +31,19 @@ SHARING = range(5, 11)
 
 # One cell for every fold, or a table with each `repeat` and `fold`'s own.
 Chosen: TypeAlias = Cell | pd.DataFrame
+# A learner can `fit` a cell, `guess` quickly for a trial, and give those guesses' `merit`.
+Learner: TypeAlias = Screening | Rating | ByTask
+Fit: TypeAlias = Procedure | Rater | Fused
+
+
+def learner_for(
+    cohort: pd.DataFrame, classifiers: Settings, specificity: float, nested: bool
+) -> Learner:
+    """The cohort says whether its outcome is a label or a score, and whether tasks are fused."""
+    learner: Screening | Rating = Screening(classifiers, specificity, nested)
+    if is_score(cohort["truth"]):
+        learner = Rating(classifiers)
+    return ByTask(learner) if DECISION in cohort else learner
 
 
 class Trial(NamedTuple):
@@ -50,14 +63,18 @@ class Validation:
     nested: bool = False  # whether each fit has class weights, and its score is the calibrated risk
     processes: int = 1
 
+    @cached_property
+    def learner(self) -> Learner:
+        return learner_for(self.cohort, self.classifiers, self.specificity, self.nested)
+
     def trial_scores(self) -> pd.DataFrame:
-        """Each cell's UAR in each inner test, with class weights."""
+        """Each cell's merit in each inner test: its UAR, or for a score its negated RMSE."""
         cells = [Cell(*key, name) for name in self.classifiers for key in self.features]
         fits = in_parallel(self._try, [*product(cells, self._trials())], self.processes)
         rows = [row for fit in fits for row in fit]
-        return pd.DataFrame(rows, columns=[*CELL, "repeat", "fold", "uar"])
+        return pd.DataFrame(rows, columns=[*CELL, "repeat", "fold", "merit"])
 
-    def fold_fits(self, chosen: Chosen) -> list[tuple[Procedure, pd.DataFrame]]:
+    def fold_fits(self, chosen: Chosen) -> list[tuple[Fit, pd.DataFrame]]:
         """Each fold's fit, with the rows to test it on."""
         folds = cohort_folds(self.cohort, self.folding)
         return in_parallel(partial(self._fit, chosen), folds, self.processes)
@@ -69,7 +86,7 @@ class Validation:
 
     def _trials(self) -> Iterator[Trial]:
         speakers, truth = self.cohort["speaker"].to_numpy(), self.cohort["truth"].to_numpy()
-        folds = speaker_folds(speakers, truth, **self.folding)
+        folds = outcome_folds(speakers, truth, **self.folding)
         for fold in folds[: self.folding["folds"]]:
             yield Trial(fold.train, {(EVERYONE, EVERYONE): fold.test})
         if self.folding["folds"] in SHARING and LEFT_OUT not in self.cohort:
@@ -77,38 +94,35 @@ class Validation:
                 if a.repeat == b.repeat:
                     yield Trial(np.intersect1d(a.train, b.train), {a[:2]: b.test, b[:2]: a.test})
             return
+        inner = score_splits if is_score(truth) else mixed_folds
         for fold in cohort_folds(self.cohort, self.folding):
-            for train, test in mixed_folds(speakers[fold.train], truth[fold.train]):
+            for train, test in inner(speakers[fold.train], truth[fold.train]):
                 yield Trial(fold.train[train], {fold[:2]: fold.train[test]})
 
     def _try(self, fit: tuple[Cell, Trial]) -> list[tuple]:
         (cell, trial), rows = fit, self.cohort
         unseen = pd.concat({key: rows.iloc[at] for key, at in trial.tests.items()})
-        data, values = classifier_inputs(self.features[cell[:2]], rows.iloc[trial.train], unseen)
-        settings = self.classifiers[cell.classifier]
-        model = fit_model(cell.classifier, settings, replace(data, balanced=True))
-        unseen["predicted"] = scores_and_decisions(model, values)[1]
-        return [
-            (*cell, *key, uar(*tested[["truth", "predicted"]].to_numpy().T))
-            for key, tested in unseen.groupby(level=[0, 1])
-        ]
+        unseen["predicted"] = self.learner.guess(
+            cell, self.features, rows.iloc[trial.train], unseen
+        )
+        tests = unseen.groupby(level=[0, 1])
+        return [(*cell, *key, self.learner.merit(tested)) for key, tested in tests]
 
-    def _fit(self, chosen: Chosen, fold: Fold) -> tuple[Procedure, pd.DataFrame]:
+    def _fit(self, chosen: Chosen, fold: Fold) -> tuple[Fit, pd.DataFrame]:
         cell, training = chosen_cell(chosen, fold.repeat, fold.fold), self.cohort.iloc[fold.train]
-        settings = self.classifiers, self.specificity, self.nested
         return (
-            fit_procedure(cell, self.features, training, *settings),
+            self.learner.fit(cell, self.features, training),
             self.cohort.iloc[fold.test].assign(repeat=fold.repeat, fold=fold.fold),
         )
 
 
 def best_cells(trial_scores: pd.DataFrame, classifiers: Sequence[str]) -> pd.DataFrame:
-    """The cell with the best mean UAR, for each repeat and fold.
+    """The cell with the best mean merit, for each repeat and fold.
 
     A tie goes to the earlier of the `classifiers`, and then to the earlier rows.
     """
     ordered = pd.concat(select(trial_scores, classifier=name) for name in classifiers)
-    means = ordered.groupby(["repeat", "fold", *CELL], sort=False)["uar"].mean().round(9)
+    means = ordered.groupby(["repeat", "fold", *CELL], sort=False)["merit"].mean().round(9)
     return means[means.groupby(["repeat", "fold"]).idxmax()].reset_index()
 
 
@@ -134,8 +148,8 @@ def final_procedure(
     classifiers: Settings,
     specificity: float,
     nested: bool,
-) -> Procedure:
+) -> Fit:
     """The cell that a `choice_table` picks, fitted on everyone: for other corpora, and to keep."""
     cell = Cell(*choices.loc[choices["picked"], CELL].iloc[0])
     training = cohort.drop(columns=LEFT_OUT, errors="ignore")
-    return fit_procedure(cell, features, training, classifiers, specificity, nested)
+    return learner_for(cohort, classifiers, specificity, nested).fit(cell, features, training)

@@ -11,6 +11,7 @@ from voxaudit.corpora import roles
 from voxaudit.corpora.attributes import age_groups
 from voxaudit.errors import InputError, nearest
 from voxaudit.stats.adjusted import ALL, RECORDING
+from voxaudit.stats.folds import is_score
 from voxaudit.stats.groups import MAX_GROUPS
 from voxaudit.stats.verdicts import MIN_TO_TEST
 from voxaudit.tables.columns import MODEL_FLAGS, PREDICTIONS
@@ -21,6 +22,7 @@ from voxaudit.tables.users import MISSING, column_name, parse_number
 MAX_CODES = 6
 # A usual confound that fewer of a class have is only tried, so that it leaves nobody out.
 MIN_KNOWN = 0.9
+RESTATING = 0.95  # a rank correlation with a score
 NAMED_SYMPTOM, RESTATES = "it is named as a symptom", "it restates the label"
 ONE_CLASS, TOO_MANY = "only one class has it", "it has too many different values"
 
@@ -73,9 +75,13 @@ def usual_confounds(recordings: pd.DataFrame, label: str) -> list[str]:
     families += [roles.GENDERS] * {"gender", "sex"}.isdisjoint(names)
     names += filled(filter(roles.PLACES.fullmatch, columns))
 
+    # A score has no classes, so everyone who has it is in one.
+    classes = recordings[label]
+    classes = classes.notna().where(classes.notna()) if classes.nunique() > 2 else classes
+
     def fits(name: str) -> bool:
         values = _values(recordings, name)
-        known = values.notna().groupby(recordings[label]).mean().min()
+        known = values.notna().groupby(classes).mean().min()
         return known >= MIN_KNOWN and not _too_many(values, _speakers(recordings))
 
     usual = (n for n in columns if n not in names and any(f.fullmatch(n) for f in families))
@@ -126,10 +132,20 @@ def _why_not_tried(values: pd.Series, common: pd.Series, truth: pd.Series) -> st
         return TOO_MANY
     if truth[values.notna()].nunique() < 2:
         return ONE_CLASS
+    if is_score(truth):
+        return RESTATES if _restates_score(values, truth) else None
     if _is_number(values):
         ends = values.groupby(truth).agg(["min", "max"])
         return RESTATES if ends["max"].min() < ends["min"].max() else None
     return RESTATES if truth.groupby(values, observed=True).nunique().max() == 1 else None
+
+
+def _restates_score(values: pd.Series, truth: pd.Series) -> bool:
+    """A number that all but equals it, or levels that are bands of it."""
+    if _is_number(values) and values.nunique() > 1:
+        return bool(abs(values.rank().corr(truth[values.notna()].rank())) > RESTATING)
+    ends = truth.groupby(values, observed=True).agg(["min", "max"]).sort_values("min").to_numpy()
+    return len(ends) > 1 and bool((ends[1:, 0] > ends[:-1, 1]).all())
 
 
 def _without_rare(values: pd.Series, speakers: pd.Series) -> pd.Series:

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from voxaudit.errors import Skipped
+from voxaudit.stats.folds import is_score
 from voxaudit.tables import read_table
 from voxaudit.tables.columns import checked_recordings
 
@@ -47,7 +48,7 @@ def labelled(recordings: pd.DataFrame, label: str) -> pd.DataFrame:
     """Those that have the label, with it as `truth`."""
     if recordings.empty:  # any other corpus was refused
         raise Skipped("all its speakers are in the main corpus too")
-    truth = labels(recordings, label)
+    truth = outcomes(recordings, label)
     return recordings.loc[truth.index].assign(truth=truth)
 
 
@@ -61,3 +62,10 @@ def labels(recordings: pd.DataFrame, column: str) -> pd.Series:
 def scores(recordings: pd.DataFrame, column: str) -> pd.Series:
     """A target as numbers, for the recordings that have it."""
     return recordings[column].dropna().astype(float)
+
+
+def outcomes(recordings: pd.DataFrame, column: str) -> pd.Series:
+    """Whichever of the two the column holds."""
+    if column != "gender" and is_score(found := scores(recordings, column)):
+        return found
+    return labels(recordings, column)

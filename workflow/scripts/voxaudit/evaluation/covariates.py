@@ -1,16 +1,19 @@
 """What is known of a corpus's recordings beside any prediction, and its tables about them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import pandas as pd
 
 from voxaudit.corpora import confounds
 from voxaudit.corpora.attributes import DEFAULT_ATTRIBUTES, attribute_table
-from voxaudit.corpora.recordings import labelled, read_recordings, read_tested
+from voxaudit.corpora.decisions import DECISION, TASK, decisions, together
+from voxaudit.corpora.recordings import labelled, labels, read_recordings, read_tested
 from voxaudit.errors import Skipped
 from voxaudit.shortcuts.conditions import (
+    DELIVERY,
+    FORMAT,
     channel_columns,
     confound_columns,
     confound_table,
@@ -18,12 +21,16 @@ from voxaudit.shortcuts.conditions import (
     quality_table,
 )
 from voxaudit.stats.adjusted import RECORDING
+from voxaudit.stats.folds import is_score
 from voxaudit.stats.groups import INTERSECTION
+from voxaudit.stats.score_checks import relation_table
 from voxaudit.tables.results import Result, read_result
 from voxaudit.tables.users import column_name
 
 Table: TypeAlias = pd.DataFrame
 NO_AUDIO = "a table of predictions holds no audio to measure."
+NO_CLASSES = "a score has no classes to count."
+EVERYONE = "everyone"  # the one class of a score
 
 
 @dataclass(frozen=True)
@@ -39,12 +46,32 @@ class Covariates:
     others: confounds.Others  # the columns that are neither confound nor symptom
     severities: pd.Series | None
     conditions: Table | None  # of recording, where there was audio to measure
+    diagnosis: pd.Series | None = None  # the 0/1 label, where the outcome is a score
+
+    def as_decided(self, rows: Table) -> "Covariates":
+        """Where the predictions' `rows` are of several tasks, so is each confound's value."""
+        if TASK not in rows:
+            return self
+        decision = decisions(self.labelled, self.listed)[DECISION]
+        others = self.others._replace(tried=together(self.others.tried, decision))
+        values = together(self.confounds, decision)
+        varied = values.loc[:, values.nunique() > 1]
+        conditions = (
+            None if self.conditions is None else shared_conditions(self.conditions, decision)
+        )
+        return replace(self, confounds=varied, others=others, conditions=conditions)
 
     def channel(self) -> Table | None:
         """The recording conditions that the verdict adjusts for."""
         if self.conditions is None or RECORDING in map(column_name, self.symptoms):
             return None
         return channel_columns(self.conditions)
+
+    def delivery(self) -> Table | None:
+        """Length, level and pausing, which can be symptoms."""
+        if self.conditions is None:
+            return None
+        return self.conditions.set_index("recording")[DELIVERY].add_prefix("<").add_suffix(">")
 
     def adjusted_for(self) -> Table:
         channel = self.channel()
@@ -55,6 +82,13 @@ class Covariates:
 
     def demographics(self) -> Table:
         return confounds.demographics(self.listed, self.label)
+
+
+def shared_conditions(conditions: Table, decision: pd.Series) -> Table:
+    """Each recording gets those of its whole decision."""
+    each = conditions.set_index("recording").drop(columns="stands_out")
+    shared = together(each.astype(dict.fromkeys(FORMAT, "str")), decision)
+    return conditions.assign(**{name: values.to_numpy() for name, values in shared.items()})
 
 
 def read_covariates(files: Mapping[str, Any], settings: Mapping[str, Any]) -> Covariates:
@@ -70,7 +104,8 @@ def read_covariates(files: Mapping[str, Any], settings: Mapping[str, Any]) -> Co
     values = confounds.confound_values(
         listed, settings["confounds"], label, cutoff, symptoms=symptoms
     )
-    named = [*symptoms, *filter(None, [severity])]
+    diagnosis = settings.get("diagnosis")
+    named = [*symptoms, *filter(None, [severity, diagnosis])]
     return Covariates(
         label,
         listed,
@@ -81,6 +116,7 @@ def read_covariates(files: Mapping[str, Any], settings: Mapping[str, Any]) -> Co
         confounds.other_values(listed, rows["truth"], list(values), label, named),
         confounds.named_column(listed, severity, label, "config: severity") if severity else None,
         read_result(files["conditions"]) if files.get("conditions") else None,
+        labels(listed, diagnosis) if diagnosis else None,
     )
 
 
@@ -109,14 +145,19 @@ def suspects(known: Covariates, audio_index: Table, age_cutoff: int) -> Table:
 
 
 def corpus_tables(known: Covariates, suspects: Table) -> dict[str, Result]:
-    """What sets the classes apart besides the condition."""
+    """What goes with the outcome besides the condition."""
+    rows, scored = known.labelled, is_score(known.labelled["truth"])
     quality: Result = Skipped(NO_AUDIO)
     if (conditions := known.conditions) is not None:
-        groups, sites = known.labelled[["truth"]], known.sites()
-        groups = groups if sites is None else groups.assign(site=sites)
+        groups = rows[["truth"]].assign(truth=EVERYONE) if scored else rows[["truth"]]
+        groups = groups if (sites := known.sites()) is None else groups.assign(site=sites)
         quality = quality_table(conditions[conditions["recording"].isin(groups.index)], groups)
+    if scored:
+        others = suspects.drop(columns=[known.label, "age_group"], errors="ignore")
+        related = relation_table(rows, others.loc[rows.index])
+        return {"quality": quality, "confounds": related, "confound_counts": Skipped(NO_CLASSES)}
     return {
         "quality": quality,
-        "confounds": confound_table(known.labelled, suspects),
-        "confound_counts": crosstab(known.labelled, suspects),
+        "confounds": confound_table(rows, suspects),
+        "confound_counts": crosstab(rows, suspects),
     }

@@ -1,7 +1,7 @@
 """The report's outline: each table and figure that it shows, in order, and what draws it."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ from voxaudit.report.figures import densities, gaps, paper
 from voxaudit.report.figures import headline as headline_figures
 from voxaudit.report.figures import nusd as nusd_figures
 from voxaudit.report.figures import options as option_figures
+from voxaudit.report.figures import scores as score_figures
 from voxaudit.report.output import write_layout
 from voxaudit.report.style import write_drawing
 from voxaudit.report.tables import (
@@ -21,6 +22,7 @@ from voxaudit.report.tables import (
     nusd_table2,
     options,
     robustness,
+    scores,
 )
 from voxaudit.tables.results import read_result
 
@@ -33,6 +35,7 @@ WORKS, CLINIC = "Does it work beyond the confounds?", "What a clinician asks"
 GAPS, PRIVACY = "Subgroups", "Privacy"
 ELSEWHERE, ROBUST = "Does it work at another site?", "Does it survive the clinic?"
 SHORTCUTS = "What else predicts the label"
+OVER_TIME, RELATED = "Does it follow a person over time?", "What else goes with the score"
 # It is a section of its own, after those about the user's study.
 PAPER = "Replication"
 
@@ -111,6 +114,7 @@ ENTRIES: tuple[Table | Figure, ...] = (
         "alike, and the dark bars show how much they then count.")),
     Table("sites", ANY, WORKS, headline.sites_display, quiet=True),
     Table("added", ANY, WORKS, headline.added_display, quiet=True),
+    Table("tasks", AUDIT, WORKS, headline.task_display, quiet=True),
     Table("other_columns", ANY, WORKS, headline.other_columns_display, quiet=True,
           fold="Columns that are not adjusted for"),
     Table("balance", AUDIT, WORKS, headline.balance_display, words=LABEL),
@@ -246,13 +250,66 @@ ENTRIES: tuple[Table | Figure, ...] = (
         "that Wang et al.'s rule selects. The speaker loss rises by design, and is no measure of "
         "privacy.")),
 )
+
+
+def _as_for_a_label(*names: str, section: str = "") -> list[Table | Figure]:
+    found = (entry for name in names for entry in ENTRIES if entry.name == name)
+    return [replace(e, section=section or e.section) for e in found if "audit" in e.studies]
+
+
+# The outline where the outcome is a score.
+RATED = ("audit", TABLE)
+SCORE_ENTRIES: tuple[Table | Figure, ...] = (
+    *_as_for_a_label("flow"),
+
+    Table("agreement", RATED, WORKS, scores.agreement_display),
+    Table("baselines", RATED, WORKS, scores.baseline_display, quiet=True),
+    Figure("agreement", RATED, WORKS, score_figures.draw_agreement, ("headline", "bands"), LABEL,
+           caption=(
+        "Left: each estimate against the true score. The line joins the means of each fifth of the "
+        "true score, and a perfect model lies on the diagonal. Right: each error against the mean "
+        "of the estimate and the truth. About 95% of errors lie between the dashed lines.")),
+    Table("adjusted", RATED, WORKS, scores.adjusted_display),
+    Table("patients", RATED, WORKS, scores.patients_display, quiet=True),
+    Table("sites", RATED, WORKS, scores.sites_display, quiet=True),
+    *_as_for_a_label("tasks", "other_columns"),
+    Table("models", AUDIT, WORKS, scores.model_display),
+    *_as_for_a_label("choices", "signal"),
+    Table("cross_validation", AUDIT, WORKS, scores.cells_display, fold=MODEL),
+
+    Table("change", RATED, OVER_TIME, scores.change_display),
+
+    Table("hold_out", AUDIT, ELSEWHERE, scores.hold_out_display),
+    Table("external", AUDIT, ELSEWHERE, scores.external_display),
+    Table("external_adjusted", AUDIT, ELSEWHERE, scores.external_adjusted_display),
+    *_as_for_a_label("external_differences", "external_flow"),
+    Table("external_gaps", AUDIT, ELSEWHERE, scores.external_gap_display, fold=EACH_CORPUS),
+    Table("external_subgroups", AUDIT, ELSEWHERE, scores.external_group_display, fold=EACH_CORPUS),
+    Table("external_confounds", AUDIT, ELSEWHERE, scores.external_confound_display,
+          fold=EACH_CORPUS),
+
+    Table("perturbations", AUDIT, ROBUST, scores.perturbation_display),
+    Table("perturbation_gaps", AUDIT, ROBUST, scores.perturbation_gap_display,
+          fold="Whether one group suffers more"),
+
+    Figure("headline_gaps", RATED, GAPS, score_figures.draw_gaps, ("gaps",), quiet=True, caption=(
+        "Each gap between two subgroups at equal true score, with its 95% interval. A gap that is "
+        "found after the correction for their number is orange.")),
+    Table("gaps", RATED, GAPS, scores.gap_display, fold=EACH_GAP),
+    Table("subgroups", RATED, GAPS, scores.group_display, fold="Every subgroup"),
+
+    *_as_for_a_label("privacy"),
+    *_as_for_a_label("quality", section=RELATED),
+    Table("confounds", RATED, RELATED, scores.confound_display, quiet=True),
+)
 # fmt: on
 
 
 def entries_among(study: str, files: Iterable[str | Path]) -> list[Table | Figure]:
     """Those that these files of a study hold."""
     made = {f"{path.parent.name}/{path.name}" for path in map(Path, files)}
-    return [e for e in ENTRIES if study in e.studies and made.issuperset(e.files())]
+    entries = SCORE_ENTRIES if "tables/agreement.html" in made else ENTRIES
+    return [e for e in entries if study in e.studies and made.issuperset(e.files())]
 
 
 def by_name(tables: Iterable[str | Path]) -> dict[str, Path]:

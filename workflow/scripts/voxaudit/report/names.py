@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 import pandas as pd
 
-from voxaudit.audit.names import CLASSIFIERS
+from voxaudit.audit.names import CLASSIFIERS, REGRESSORS
 from voxaudit.nusd.catalogue import MODELS
 
 METHODS = {"baseline": "Baseline", "reseeded": "Baseline, reseeded", "usd": "USD"}
@@ -35,6 +35,12 @@ NAMES = {
     "mfcc": "MFCC",
     "egemaps": "eGeMAPS",
     **{name: classifier.title for name, classifier in CLASSIFIERS.items()},
+    **REGRESSORS,
+    "ccc": "concordance",
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "spearman": "Spearman's ρ",
+    "r": "correlation",
     "matched": "Matched",
     "ppv": "positive predictive value",
     "npv": "negative predictive value",

@@ -34,6 +34,7 @@ LATEX = str.maketrans(
         "↓": r"$\downarrow$",
         "β": r"$\beta$",
         "δ": r"$\delta$",
+        "ρ": r"$\rho$",
         "λ": r"$\lambda$",
         "Δ": r"$\Delta$",
     }

@@ -8,7 +8,7 @@ import pandas as pd
 
 from voxaudit import __version__
 from voxaudit.audit.design import perturbations
-from voxaudit.report.answers import WITHHELD, Answer, audit, nusd, table
+from voxaudit.report.answers import WITHHELD, Answer, audit, nusd, scores, table
 from voxaudit.report.answers.cautions import Caution, cautions
 from voxaudit.report.names import listed, model_title, people, perturbation_title, title
 from voxaudit.report.results import Results
@@ -31,7 +31,7 @@ def render_page(studies: Mapping[str, Results], models: Mapping[str, Mapping[str
         lstrip_blocks=True,
     )
     environment.filters.update(named=title, model_named=model_title, listed=listed)
-    found = {name: _answers(results) for name, results in studies.items()}
+    found = {name: answers_of(results) for name, results in studies.items()}
     return environment.get_template("report.html.jinja").render(
         studies=studies,
         answers={name: answers for name, (answers, _) in found.items()},
@@ -47,10 +47,11 @@ def render_page(studies: Mapping[str, Results], models: Mapping[str, Mapping[str
     )
 
 
-def _answers(results: Results) -> tuple[list[Answer], list[Caution]]:
+def answers_of(results: Results) -> tuple[list[Answer], list[Caution]]:
     if results.lacks("overall") or results.lacks("scores"):
-        return [WITHHELD] * len(QUESTIONS), cautions(results, pd.DataFrame())
-    return ANSWERS[results.study](results)
+        found = scores.cautions(results) if results.is_scored else cautions(results, pd.DataFrame())
+        return [WITHHELD] * len(QUESTIONS), found
+    return (scores.answers if results.is_scored else ANSWERS[results.study])(results)
 
 
 def render_answers(studies: Mapping[str, Results]) -> str:
@@ -60,7 +61,7 @@ def render_answers(studies: Mapping[str, Results]) -> str:
     """
     blocks = []
     for name, results in studies.items():
-        answers, warnings = _answers(results)
+        answers, warnings = answers_of(results)
         made_up = ", on synthetic data that say nothing about any person" * results.synthetic
         lines = [f"{STUDY_NAMES[name]}{made_up}:"]
         for question, answer in zip(QUESTIONS, answers, strict=True):

@@ -40,6 +40,11 @@ class Results:
         return any(path.name == f"{name}.tsv" for path in self.files) and not self.lacks(name)
 
     @property
+    def is_scored(self) -> bool:
+        """Whether the outcome is a score."""
+        return any(path.name == "agreement.tsv" for path in self.files)
+
+    @property
     def is_replicated(self) -> bool:
         return any(entry.section == PAPER for entry in self.entries())
 

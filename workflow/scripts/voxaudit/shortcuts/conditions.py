@@ -4,12 +4,14 @@ from itertools import compress
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
 
 from voxaudit.audio.profile import UNLIKE
 from voxaudit.audio.source import CLIPPED_SHARE, SAMPLE_RATE
 from voxaudit.stats.added import has_folds, held_out_odds
 from voxaudit.stats.association import association_table
+from voxaudit.stats.folds import is_score
+from voxaudit.stats.score_checks import FOLDS, held_out_estimates
 
 FORMAT = ["sample_rate", "channels", "codec"]
 # These can be symptoms, so the verdict does not adjust for them.
@@ -70,13 +72,15 @@ def _background_terms(measures: pd.DataFrame) -> pd.DataFrame:
 
 
 def _background_score(labelled: pd.DataFrame, terms: pd.DataFrame) -> np.ndarray | float:
-    truth, speaker = labelled["truth"].to_numpy() == 1, pd.factorize(labelled["speaker"])[0]
-    if terms.empty or not has_folds(truth, speaker):
-        return np.nan
+    truth, speaker = labelled["truth"].to_numpy(), pd.factorize(labelled["speaker"])[0]
     # All are in dB. A floor under the spread keeps a term that hardly varies from being magnified.
-    scaled = (terms - terms.mean()) / terms.std().clip(lower=3)
+    scaled = ((terms - terms.mean()) / terms.std().clip(lower=3)).to_numpy()
+    if terms.size and is_score(truth) and speaker.max() + 1 >= FOLDS:
+        return held_out_estimates(Ridge(1 / BACKGROUND_PENALTY), scaled, truth, speaker).round(6)
+    if terms.empty or is_score(truth) or not has_folds(truth == 1, speaker):
+        return np.nan
     model = LogisticRegression(C=BACKGROUND_PENALTY, solver="newton-cholesky")
-    return held_out_odds(model, scaled.to_numpy(), truth, speaker).round(6)
+    return held_out_odds(model, scaled, truth == 1, speaker).round(6)
 
 
 def _stands_out(table: pd.DataFrame) -> list[str | None]:

@@ -1,5 +1,7 @@
 """Does a model work beyond the confounds, does it use them, and how much of its AUC is left?"""
 
+from collections.abc import Callable, Mapping
+from functools import partial
 from math import ceil
 from typing import Any
 
@@ -54,17 +56,33 @@ def adjusted_table(
     share the row `recording`, and join `all`. For a model that was the `best_of` several on these
     same speakers, `p_beyond` is multiplied by their number, and `low` is lowered to match.
     """
+    row = partial(adjusted_row, frame, shuffles=shuffles, best_of=best_of)
+    rows = confound_rows(row, confounds, conditions)
+    return pd.DataFrame(rows, columns=[*COLUMNS, "kind"]).astype({"n_needed": "Int64"})
+
+
+def confound_rows(
+    row: Callable[[pd.DataFrame], dict], confounds: pd.DataFrame, conditions: pd.DataFrame | None
+) -> list[dict]:
+    """The `row` for each confound, for any conditions of recording, and for all together."""
     sets: list[tuple[str, pd.DataFrame, str | None]] = [
         (name, confounds[[name]], _kind(confounds[name])) for name in confounds
     ]
     if conditions is not None:
         sets.append((RECORDING, conditions, "measured"))
     sets.append((ALL, pd.concat([confounds, conditions], axis=1), None))
-    rows = [
-        {"confound": name, **adjusted_row(frame, values, shuffles, best_of), "kind": kind}
-        for name, values, kind in sets
-    ]
-    return pd.DataFrame(rows, columns=[*COLUMNS, "kind"]).astype({"n_needed": "Int64"})
+    return [{"confound": name, **row(values), "kind": kind} for name, values, kind in sets]
+
+
+def verdict_of(
+    p_beyond: float, p_if_exact: float, owes_little: bool, coarse: Mapping[str, float]
+) -> dict[str, str]:
+    """With enough speakers. `p_if_exact` leaves out what can hide in the `coarse` confounds."""
+    if p_beyond < ALPHA / 2:
+        return {"verdict": HOLDS if owes_little else HOLDS_IN_PART}
+    if p_if_exact < ALPHA / 2:
+        return {"verdict": INSEPARABLE, "too_coarse": max(coarse, key=coarse.__getitem__)}
+    return {"verdict": NOT_SHOWN}
 
 
 def _kind(values: pd.Series) -> str:
@@ -153,12 +171,8 @@ def adjusted_row(
 
     if min(sizes) < MIN_TO_TELL:
         row |= {"verdict": INSEPARABLE, "n_needed": ceil(counted * MIN_TO_TELL / min(sizes))}
-    elif row["p_beyond"] < ALPHA / 2:
-        row["verdict"] = HOLDS if row["owed_high"] < large else HOLDS_IN_PART
-    elif p_beyond(CHANCE) < ALPHA / 2:
-        row |= {"verdict": INSEPARABLE, "too_coarse": max(coarse, key=coarse.__getitem__)}
     else:
-        row["verdict"] = NOT_SHOWN
+        row |= verdict_of(row["p_beyond"], p_beyond(CHANCE), row["owed_high"] < large, coarse)
     low = max(0.0, interval(estimate, alpha=ALPHA / best_of)[0] - hidden)
     # An interval holds every value that has not been ruled out.
     row["low"] = low if row["verdict"] in (HOLDS, HOLDS_IN_PART) else min(low, CHANCE)

@@ -1,5 +1,6 @@
 """Repeated, stratified, speaker-grouped cross-validation."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -45,9 +46,43 @@ def speaker_folds(
     # so each class is one unbroken run of the deal and reaches every fold.
     stratum = positive.astype(int) - negative
     rng = np.random.default_rng(seed)
+    deals = (np.lexsort((rng.random(len(stratum)), stratum)) for _ in range(repeats))
+    return _dealt(speaker, deals, folds)
+
+
+def score_folds(
+    speakers: ArrayLike, scores: ArrayLike, *, folds: int = 5, repeats: int = 5, seed: int = 0
+) -> list[Fold]:
+    """As `speaker_folds`, for a score. Each fold gets one of every run of neighbours in it."""
+    speaker, _ = pd.factorize(np.asarray(speakers))
+    if (count := speaker.max() + 1) < folds:
+        raise UnusableTable(
+            f"{folds}-fold cross-validation needs {folds} speakers, but there are {count}: add "
+            "speakers or use fewer folds."
+        )
+    means = np.bincount(speaker, np.asarray(scores, dtype=float)) / np.bincount(speaker)
+    rng = np.random.default_rng(seed)
+
+    def deal() -> np.ndarray:
+        run = np.argsort(np.lexsort((rng.random(count), means))) // folds
+        return np.lexsort((rng.random(count), run))
+
+    return _dealt(speaker, (deal() for _ in range(repeats)), folds)
+
+
+def is_score(truth: ArrayLike) -> bool:
+    """Whether an outcome is a score. A label is 0 or 1."""
+    return not np.isin(truth, (0, 1)).all()
+
+
+def outcome_folds(speakers: ArrayLike, truth: ArrayLike, **folding: int) -> list[Fold]:
+    return (score_folds if is_score(truth) else speaker_folds)(speakers, truth, **folding)
+
+
+def _dealt(speaker: np.ndarray, deals: Iterable[np.ndarray], folds: int) -> list[Fold]:
+    """Each repeat's deal is the order in which the speakers go to the folds."""
     result = []
-    for repeat in range(repeats):
-        deal = np.lexsort((rng.random(len(stratum)), stratum))
+    for repeat, deal in enumerate(deals):
         row_fold = (np.argsort(deal) % folds)[speaker]
         result += [
             Fold(repeat, fold, np.flatnonzero(row_fold != fold), np.flatnonzero(row_fold == fold))

@@ -10,7 +10,8 @@ from voxaudit.errors import InputError
 
 # A row for each recording, then a 0/1 column for each label, and a manifest's other columns.
 RECORDINGS = ("recording", "speaker", "seconds", "gender", "age")
-# A row for each model, repeat and recording. A user's table may lack all but `OUTCOME`.
+# A row for each model, repeat and recording. A user's table may lack all but `OUTCOME`, which is
+# a label with a decision, or a score with its estimate.
 OUTCOME = ("truth", "predicted")
 PREDICTIONS = ("recording", "speaker", *OUTCOME, "score", "repeat", "fold")
 # A calibrated probability, the prevalence that it is for, and the decision at a fixed specificity.
@@ -67,7 +68,8 @@ def checked_predictions(
 ) -> pd.DataFrame:
     identity = [*model_keys(table), *table.filter(["repeat"]), "recording"]
     _require(table, source, required, filled=[*required, *identity], unique=identity)
-    if not table[list(OUTCOME)].isin([0, 1]).all(axis=None):
+    # The estimates of a score come with no other `score`.
+    if "score" in table and not table[list(OUTCOME)].isin([0, 1]).all(axis=None):
         raise InputError(f"{source}: `truth` and `predicted` must be 0 or 1.")
     return table
 

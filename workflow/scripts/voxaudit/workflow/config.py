@@ -11,7 +11,7 @@ import jsonschema
 import yaml
 
 from voxaudit.audit.names import CLASSIFIERS
-from voxaudit.corpora.formats import FORMATS, PITT, check_corpus
+from voxaudit.corpora.formats import FORMATS, PITT, check_corpus, is_scored
 from voxaudit.errors import InputError, nearest
 
 STUDIES = ("audit", "nusd")
@@ -66,10 +66,12 @@ def audit_defaults(audit: Mapping[str, Any]) -> dict[str, Any]:
     asked = audit.keys() & REPLICATION_KEYS or any(name in cohorts for name in BALANCED)
     replication = bool(form.origin == PITT or asked)
     defaults: dict[str, Any] = {"denoise": form.denoised, "replication": replication}
+    defaults["fuse_tasks"] = not audit.get("mitigation", {}).get("methods")
     wanted = _typed(str(audit.get("replication", replication)), {"type": "boolean"})
     if not wanted:
         audited = [cell["classifier"] for cell in audit.get("audited", [])]
-        named = ["logistic", *audit.get("classifier_settings", {}), *audited]
+        linear = "ridge" if is_scored(audit["corpus"]) else "logistic"
+        named = [linear, *audit.get("classifier_settings", {}), *audited]
         defaults["classifiers"] = list(dict.fromkeys(named))
     return defaults
 

@@ -24,7 +24,7 @@ def arrays(model: RandomForestClassifier) -> dict[str, np.ndarray]:
     names = ("children_left", "children_right", "feature", "threshold")
     return {
         **{name: np.concatenate([getattr(tree, name) for tree in trees]) for name in names},
-        "share": np.concatenate([tree.value[:, 0, 1] for tree in trees]),
+        "share": np.concatenate([tree.value[:, 0, -1] for tree in trees]),
         "roots": np.cumsum([0, *(tree.node_count for tree in trees[:-1])]),
     }
 
@@ -46,7 +46,7 @@ def shareable(model: Pipeline, features: np.ndarray) -> dict[str, np.ndarray]:
     return found | {"limit": np.where(leaf, 0, low), "share": np.where(leaf, found["share"], 0)}
 
 
-def apply(saved: Mapping[str, np.ndarray], features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def output(saved: Mapping[str, np.ndarray], features: np.ndarray) -> np.ndarray:
     roots, limits, values = saved["roots"], saved.get("limit"), features
     if limits is None:
         limits, values = saved["threshold"], features.astype(np.float32)  # as scikit-learn does
@@ -57,5 +57,9 @@ def apply(saved: Mapping[str, np.ndarray], features: np.ndarray) -> tuple[np.nda
         sides = saved["children_left"][node], saved["children_right"][node]
         child = roots + np.where(asked <= limits[node], *sides)
         node = np.where(inner, np.maximum(child, node + 1), node)
-    probability = saved["share"][node].mean(axis=1)
+    return saved["share"][node].mean(axis=1)
+
+
+def apply(saved: Mapping[str, np.ndarray], features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    probability = output(saved, features)
     return probability, log_odds(probability)

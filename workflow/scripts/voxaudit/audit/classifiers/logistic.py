@@ -35,7 +35,7 @@ def _fit(training: Training, penalty: float) -> LogisticRegression:
 def arrays(model: Pipeline) -> dict[str, np.ndarray]:
     scaler, linear = model
     found = {"mean": scaler.mean_, "spread": scaler.scale_}
-    return found | {"weights": linear.coef_[0], "intercept": linear.intercept_}
+    return found | {"weights": linear.coef_.ravel(), "intercept": np.ravel(linear.intercept_)}
 
 
 def shareable(model: Pipeline, features: np.ndarray) -> dict[str, np.ndarray]:
@@ -44,7 +44,11 @@ def shareable(model: Pipeline, features: np.ndarray) -> dict[str, np.ndarray]:
     return found | {"mean": mean, "spread": spread}
 
 
-def apply(saved: Mapping[str, np.ndarray], features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def output(saved: Mapping[str, np.ndarray], features: np.ndarray) -> np.ndarray:
     mean, spread = (saved[name].astype(features.dtype) for name in ("mean", "spread"))
-    margin = (features - mean) / spread @ saved["weights"] + saved["intercept"]
+    return (features - mean) / spread @ saved["weights"] + saved["intercept"]
+
+
+def apply(saved: Mapping[str, np.ndarray], features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    margin = output(saved, features)
     return expit(margin), margin

@@ -30,10 +30,13 @@ def shareable(model: Pipeline, features: np.ndarray) -> dict[str, np.ndarray]:
     return found | {"0.weights": scaler.scale_[:, None] * first, "0.bias": bias}
 
 
-def apply(saved: Mapping[str, np.ndarray], features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def output(saved: Mapping[str, np.ndarray], features: np.ndarray) -> np.ndarray:
     for n in range(len(saved) // 2):
-        features = (features.clip(0) if n else features) @ saved[f"{n}.weights"] + saved[
-            f"{n}.bias"
-        ]
-    probability = expit(features[:, 0])
+        active = features.clip(0) if n else features
+        features = active @ saved[f"{n}.weights"] + saved[f"{n}.bias"]
+    return features[:, 0]
+
+
+def apply(saved: Mapping[str, np.ndarray], features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    probability = expit(output(saved, features))
     return probability, log_odds(probability)

@@ -78,10 +78,14 @@ def shareable(model: Pipeline, features: np.ndarray) -> dict[str, np.ndarray]:
     return kernel_copy(margins, features, svc.gamma * factors**2)
 
 
-def apply(saved: Mapping[str, np.ndarray], features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def output(saved: Mapping[str, np.ndarray], features: np.ndarray) -> np.ndarray:
     root = np.sqrt(saved["gamma"])  # one for all features, or one for each
     kernel = np.exp(-cdist(features * root, saved["vectors"] * root, "sqeuclidean"))
-    margin = kernel @ saved["weights"] + saved["intercept"]
+    return kernel @ saved["weights"] + saved["intercept"]
+
+
+def apply(saved: Mapping[str, np.ndarray], features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    margin = output(saved, features)
     return margin, margin
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 from voxaudit.report.answers import WITHHELD, Answer, for_whom, leak_answer, no_model
 from voxaudit.report.answers.cautions import Caution, cautions
 from voxaudit.report.answers.elsewhere import other_cautions, other_gaps, with_other_sites
+from voxaudit.report.answers.tasks import task_sentences
 from voxaudit.report.answers.verdict import beyond_confounds
 from voxaudit.report.cells import change, p_value, percent
 from voxaudit.report.names import feature_title, listed, model_name, title
@@ -24,17 +25,16 @@ NO_FEATURES = Answer(
 
 def answers(results: Results) -> tuple[list[Answer], list[Caution]]:
     scores = results.table("overall").query("headline").set_index("metric")
-    details, leak = [describe_model(results)], NO_FEATURES
+    details = [*task_sentences(results), describe_model(results)]
     if results.has("choices"):
         details += _signal(results.table("signal"), scores)
-        leak = _does_it_leak(results, results.table("choices").query("picked").iloc[0])
     whom = (
         _for_whom(results, scores.iloc[0]) if scores.at["uar", "above_chance"] else no_model(scores)
     )
     return [
         with_other_sites(beyond_confounds(results, scores, details), results),
         replace(whom, details=whom.details + other_gaps(results)),
-        leak,
+        privacy_answer(results),
     ], [
         *cautions(results, scores),
         *_supplied(results, scores),
@@ -46,6 +46,8 @@ def answers(results: Results) -> tuple[list[Answer], list[Caution]]:
 def describe_model(results: Results) -> str:
     if not results.has("choices"):
         model = results.table("models").query("headline").iloc[0]
+        if results.is_scored:
+            return f"The model is {_origin(model)}. Its output is taken as its estimate."
         threshold = "is set on other speakers of this corpus"
         if pd.notna(model["threshold"]):
             threshold = f"is {model['threshold']:g}"
@@ -55,9 +57,12 @@ def describe_model(results: Results) -> str:
     picked = model_name(results.table("choices").query("picked").iloc[0])
     if "audited" in results.settings:
         return f"The model is {picked}, which the config names."
+    how = "learner that come closest on its training speakers"
+    if not results.is_scored:
+        how = "classifier that do best on its training speakers, with class weights"
     return (
-        "The model is the nested choice: in each fold, the feature and classifier that do best on "
-        f"its training speakers, with class weights. On everyone, that picks {picked}."
+        f"The model is the nested choice: in each fold, the feature and {how}. On everyone, that "
+        f"picks {picked}."
     )
 
 
@@ -70,7 +75,7 @@ def _origin(model: pd.Series) -> str:
     )
 
 
-def _supplied(results: Results, scores: pd.DataFrame) -> list[Caution]:
+def unknown_training(results: Results) -> list[Caution]:
     if not results.has("models"):
         return []
     models, first = results.table("models").dropna(subset="origin"), not results.has("choices")
@@ -79,7 +84,13 @@ def _supplied(results: Results, scores: pd.DataFrame) -> list[Caution]:
         f"voxaudit cannot know whom {listed(models['feature'])} {verb} "
         "trained on. Any of these speakers who took part flatters the figures."
     )
-    found = [Caution(text, rivals=first)]
+    return [Caution(text, rivals=first)]
+
+
+def _supplied(results: Results, scores: pd.DataFrame) -> list[Caution]:
+    if not (found := unknown_training(results)):
+        return []
+    models, first = results.table("models").dropna(subset="origin"), not results.has("choices")
     if first and scores.at["auc", "high"] < 0.5:
         text = "The model's scores run against the label. A high score must mean the condition."
         found.append(Caution(text, rivals=True))
@@ -145,7 +156,10 @@ def _mitigations(table: pd.DataFrame) -> list[str]:
     return sentences
 
 
-def _does_it_leak(results: Results, cell: pd.Series) -> Answer:
+def privacy_answer(results: Results) -> Answer:
+    if not results.has("choices"):
+        return NO_FEATURES
+    cell = results.table("choices").query("picked").iloc[0]
     if results.lacks("privacy"):
         return WITHHELD
     attacks = of_model(results.table("privacy"), cell).set_index("attack")

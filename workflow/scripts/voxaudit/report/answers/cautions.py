@@ -62,6 +62,12 @@ def cautions(results: Results, model: pd.DataFrame) -> list[Caution]:
     return [
         *facts,
         *(_shortcuts(results, said, adjusted_for) if results.has("shortcuts") else []),
+        *about_the_recordings(results),
+    ]
+
+
+def about_the_recordings(results: Results) -> list[Caution]:
+    return [
         *recording_cautions(results.table("flow")),
         *(_standing_out(results.table("quality")) if results.has_all_of("quality") else []),
         *(

@@ -30,7 +30,7 @@ def with_other_sites(answer: Answer, results: Results) -> Answer:
             name: rows.set_index("metric")
             for name, rows in results.table("external").groupby("corpus", sort=False)
         }
-        verdicts = _verdicts(results.table("external_adjusted"))
+        verdicts = verdicts_of(results.table("external_adjusted"))
         aucs = {name: rows.loc["auc"] for name, rows in corpora.items()}
         known = {name: auc for name, auc in aucs.items() if pd.notna(auc["value"])}
         if known:
@@ -60,7 +60,7 @@ def with_other_sites(answer: Answer, results: Results) -> Answer:
     return replace(answer, details=[first, *details, *_stability(results)])
 
 
-def _verdicts(adjusted: pd.DataFrame) -> dict[str, str]:
+def verdicts_of(adjusted: pd.DataFrame) -> dict[str, str]:
     if adjusted.empty:
         return {}
     return adjusted[adjusted["confound"] == "all"].set_index("corpus")["verdict"].to_dict()
@@ -154,7 +154,12 @@ def other_gaps(results: Results) -> list[str]:
 
 
 def other_cautions(results: Results) -> list[Caution]:
-    found = [Caution(text, rivals=True) for text in _harms(results)[:1]]
+    worst = [Caution(text, rivals=True) for text in _harms(results)[:1]]
+    return [*worst, *about_other_corpora(results)]
+
+
+def about_other_corpora(results: Results) -> list[Caution]:
+    found = []
     if results.has("external"):
         for name, rows in results.table("external_flow").groupby("corpus", sort=False):
             found += [Caution(f"In {name}: {each.text}") for each in recording_cautions(rows)]

@@ -21,7 +21,7 @@ def reservations(
 ) -> tuple[str, list[str]]:
     """For a model that works: how its verdict's sentence goes on, and the figures behind that."""
     buts, reasons = [], []
-    if _table(results, "sites").get("differ", pd.Series()).any():
+    if optional(results, "sites").get("differ", pd.Series()).any():
         buts.append("not equally at every site")
     if high < USABLE_AUC:
         buts.append("it is too weak to use")
@@ -43,20 +43,20 @@ def reservations(
 
 def beside_the_verdict(results: Results) -> list[str]:
     found = []
-    if len(delivery := _table(results, "delivery").dropna()):
+    if len(delivery := optional(results, "delivery").dropna()):
         found.append(
             "With length, level and pausing alike too, which can be symptoms, the AUC is "
             f"{delivery['adjusted_auc'].iloc[0]:.2f}."
         )
-    if len(added := _table(results, "added")):
+    if len(added := optional(results, "added")):
         found.append(_added(added.iloc[0]))
-    if len(sites := _table(results, "sites")) and sites["auc"].count() > 1:
+    if len(sites := optional(results, "sites")) and sites["auc"].count() > 1:
         found.append(_sites(sites.dropna(subset="auc").sort_values("auc", ascending=False)))
     return found
 
 
 def untested(results: Results) -> list[str]:
-    found, quality = [], _table(results, "quality")
+    found, quality = [], optional(results, "quality")
     if RECORDING not in set(results.table("adjusted").get("confound", [])):
         found.append("Recording conditions were not tested.")
     elif len(quality) and quality["n_snr"].sum(skipna=False) < MIN_COVERAGE * quality["n"].sum():
@@ -64,7 +64,8 @@ def untested(results: Results) -> list[str]:
     return [*found, "Confounds that were not measured remain."]
 
 
-def _table(results: Results, name: str) -> pd.DataFrame:
+def optional(results: Results, name: str) -> pd.DataFrame:
+    """A table that this run may lack."""
     return results.table(name) if results.has(name) else pd.DataFrame()
 
 

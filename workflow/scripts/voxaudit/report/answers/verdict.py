@@ -67,20 +67,20 @@ def beyond_confounds(results: Results, overall: pd.DataFrame, details: list[str]
         verdict += but
     elif row["verdict"] == UNDECIDED:
         overturning = results.table("other_columns").dropna(subset="overturns")
-        verdict += f", because of {_some(overturning['column'])}"
-        reasons = _undecided(overturning, each, results)
+        verdict += f", because of {some(overturning['column'])}"
+        reasons = undecided(overturning, each, results)
     first = [_finding(row, each, auc, results.label), *reasons, *beside_the_verdict(results)]
-    more = [*_reconciled(row, each, auc), *_too_few(row, each, results.label), *_symptoms(results)]
+    more = [*_reconciled(row, each, auc), *_too_few(row, each, results.label), *symptoms(results)]
     paragraphs = [" ".join([*first, *untested(results)]), *more, rates, *details]
     return Answer(f"{verdict}.", paragraphs, marks, "AUC")
 
 
-def _some(names: pd.Series) -> str:
+def some(names: pd.Series) -> str:
     more = len(names) - MOST_NAMED
     return listed([*names[:MOST_NAMED], f"{more} more"] if more > 1 else names)
 
 
-def _undecided(overturning: pd.DataFrame, each: pd.DataFrame, results: Results) -> list[str]:
+def undecided(overturning: pd.DataFrame, each: pd.DataFrame, results: Results) -> list[str]:
     names, first = overturning["column"], overturning.iloc[0]
     effect = f"Adjusting for {listed(names)} too would overturn that."
     if first["overturns"] == ALONE:
@@ -92,10 +92,10 @@ def _undecided(overturning: pd.DataFrame, each: pd.DataFrame, results: Results) 
             for option, given in (("adjust", confounds), ("symptom", names))
         )
     else:
-        symptoms = [*results.settings.get("symptoms", []), *names]
+        named = [*results.settings.get("symptoms", []), *names]
         settings = (
             yaml.safe_dump({key: given}, default_flow_style=None, allow_unicode=True, width=9999)
-            for key, given in (("confounds", confounds), ("symptoms", symptoms))
+            for key, given in (("confounds", confounds), ("symptoms", named))
         )
     as_confound, as_symptom = map(str.strip, settings)
     it = "they are" if len(names) > 1 else "it is"
@@ -105,13 +105,13 @@ def _undecided(overturning: pd.DataFrame, each: pd.DataFrame, results: Results) 
     ]
 
 
-def _symptoms(results: Results) -> list[str]:
+def symptoms(results: Results) -> list[str]:
     if not results.has("other_columns") or (table := results.table("other_columns")).empty:
         return []
     left = table["column"][table["not_tried"].notna() & (table["not_tried"] != TOO_MANY)]
     if left.empty:
         return []
-    return [f"These are taken as part of the condition, and not adjusted for: {_some(left)}."]
+    return [f"These are taken as part of the condition, and not adjusted for: {some(left)}."]
 
 
 def _mark(name: str, row: pd.Series, value: str) -> Mark:
@@ -125,7 +125,7 @@ def _finding(row: pd.Series, each: pd.DataFrame, auc: pd.Series, label: str) -> 
     if pd.isna(row["auc"]) and row["n_effective"] == 0:
         return (
             f"Its AUC is {auc['value']:.2f}, but it cannot be adjusted, since no "
-            f"{' or no '.join(people(label))} have {_lacked(each)} on record."
+            f"{' or no '.join(people(label))} have {lacked(each)} on record."
         )
     raw = f"Its AUC is {row['auc']:.2f}"
     if pd.isna(row["auc"]):  # an archive withholds it
@@ -151,7 +151,7 @@ def _finding(row: pd.Series, each: pd.DataFrame, auc: pd.Series, label: str) -> 
     return f"In effect only {alike} can be compared at the same {names}, which is too few. {raw}."
 
 
-def _lacked(each: pd.DataFrame) -> str:
+def lacked(each: pd.DataFrame) -> str:
     return listed([*each["confound"][each["n_missing"] > 0].map(title)] or ["every confound"])
 
 
@@ -180,7 +180,7 @@ def _too_few(row: pd.Series, each: pd.DataFrame, label: str) -> list[str]:
     found = []
     if row["n_missing"]:
         found.append(
-            f"The verdict leaves out {row['n_missing']} speakers, for gaps in {_lacked(each)}. "
+            f"The verdict leaves out {row['n_missing']} speakers, for gaps in {lacked(each)}. "
             "Fill those in, or leave the column out of the confounds."
         )
     if row["verdict"] == INSEPARABLE and pd.notna(row["auc"]) and pd.isna(row["too_coarse"]):

@@ -38,7 +38,7 @@ def site_display(table: pd.DataFrame) -> Display:
     return Display("Each site, with nothing fitted to its speakers.", cells, RATES)
 
 
-def _by_corpus(
+def by_corpus(
     table: pd.DataFrame, lay_out: Callable[[pd.DataFrame], Display], caption: str
 ) -> Display:
     """The main corpus's layout of a table, after a column for the corpus."""
@@ -50,13 +50,11 @@ def _by_corpus(
 
 def adjusted_display(table: pd.DataFrame) -> Display:
     caption = "Each external corpus, before and after adjusting for its own confounds."
-    return _by_corpus(table, headline.adjusted_display, caption)
+    return by_corpus(table, headline.adjusted_display, caption)
 
 
 def calibration_display(table: pd.DataFrame) -> Display:
-    display = _by_corpus(
-        table, headline.reliability_display, "Calibration on each external corpus."
-    )
+    display = by_corpus(table, headline.reliability_display, "Calibration on each external corpus.")
     note = (
         "Percent, with 95% intervals over speakers. The risks are for the training set's share of "
         "patients, so another share alone sets them apart from what is observed. The Brier score "
@@ -66,23 +64,23 @@ def calibration_display(table: pd.DataFrame) -> Display:
 
 
 def gaps_display(table: pd.DataFrame) -> Display:
-    display = _by_corpus(
+    display = by_corpus(
         table, lambda rows: checks.gap_displays(rows)[0], "Gaps in each external corpus."
     )
     return replace(display, note=display.note.replace("this table", "each corpus"))
 
 
 def subgroups_display(table: pd.DataFrame) -> Display:
-    return _by_corpus(table, checks.group_display, "Each subgroup of each external corpus.")
+    return by_corpus(table, checks.group_display, "Each subgroup of each external corpus.")
 
 
 def confounds_display(table: pd.DataFrame) -> Display:
     caption = "How well one column alone predicts the label, in each external corpus."
-    return _by_corpus(table, corpus.confound_display, caption)
+    return by_corpus(table, corpus.confound_display, caption)
 
 
 def flow_display(table: pd.DataFrame) -> Display:
-    return _by_corpus(table, corpus.flow_display, "From each external corpus to its test.")
+    return by_corpus(table, corpus.flow_display, "From each external corpus to its test.")
 
 
 def differences_display(table: pd.DataFrame) -> Display:

@@ -50,7 +50,11 @@ def other_columns_display(table: pd.DataFrame) -> Display:
     found += table["overturns"].map(OVERTURNS).fillna("")
     cells = {
         "Column": table["column"],
-        "Adjusted AUC with it": with_interval(table, "adjusted_auc"),
+        **(
+            {"Adjusted correlation with it": with_interval(table, "adjusted_r", chance=0)}
+            if "adjusted_r" in table
+            else {"Adjusted AUC with it": with_interval(table, "adjusted_auc")}
+        ),
         "Finding": ("It is not tried, as " + table["not_tried"].astype("str") + ".").where(
             table["not_tried"].notna(), found
         ),
@@ -96,11 +100,31 @@ def added_display(table: pd.DataFrame) -> Display:
     return Display(f"What the model adds to {known}.", pd.DataFrame(cells), note)
 
 
+def task_display(table: pd.DataFrame) -> Display:
+    metric = title(table["metric"].iloc[0])
+    cells = {
+        "Task": table["task"],
+        "Speakers": table["n"].map(_whole),
+        f"Its {metric} alone": with_interval(table, "value"),
+        "Speakers with another task": table["n_with_others"].map(_whole),
+        "It adds": with_interval(table, "adds", "adds_low", "adds_high", chance=0),
+        "p (Holm)": table["p_holm"].map(p_value),
+    }
+    note = (
+        "What a task adds is what is lost by leaving it out, among those who did another too. The "
+        "tasks can have different speakers, so their figures alone do not rank them. The intervals "
+        "are 95%, over speakers."
+    )
+    return Display("Each task alone, and what it adds to the others.", pd.DataFrame(cells), note)
+
+
 def quality_display(table: pd.DataFrame, label: str) -> Display:
     classes = dict(zip("10", people(label), strict=True))
     groups = table["group"].astype(str)
     cells = {
-        "Recordings of": groups.map(classes).where(table["attribute"] == "truth", "site " + groups),
+        "Recordings of": groups.replace(classes).where(
+            table["attribute"] == "truth", "site " + groups
+        ),
         "Number": table["n"].map(_whole),
         "Clipped": table["n_clipped"].map(_whole),
         "With a pause": table["n_snr"].map(_whole),

@@ -1,0 +1,332 @@
+"""The answers for a model that estimates a score, in the words that a label's have."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from voxaudit.report.answers import WITHHELD, Answer, Mark
+from voxaudit.report.answers.audit import describe_model, privacy_answer, unknown_training
+from voxaudit.report.answers.cautions import Caution, about_the_recordings
+from voxaudit.report.answers.elsewhere import about_other_corpora, verdicts_of
+from voxaudit.report.answers.limits import optional, untested
+from voxaudit.report.answers.table import NOT_TESTED, UNSEEN
+from voxaudit.report.answers.tasks import task_sentences
+from voxaudit.report.answers.verdict import MEANINGS, lacked, some, symptoms, undecided
+from voxaudit.report.catalogue import TABLE
+from voxaudit.report.cells import amount, correlation, in_units
+from voxaudit.report.names import listed, perturbation_title, title
+from voxaudit.report.output import number
+from voxaudit.report.results import Results
+from voxaudit.shortcuts.conditions import FORMAT
+from voxaudit.stats import within
+from voxaudit.stats.adjusted import RECORDING
+from voxaudit.stats.intervals import ALPHA
+from voxaudit.stats.score_checks import MEAN
+from voxaudit.stats.verdicts import (
+    FOUND,
+    INSEPARABLE,
+    MIN_TO_TELL,
+    NOT_FOUND,
+    NOT_SHOWN,
+    UNDECIDED,
+    WORKING,
+)
+from voxaudit.tables.users import column_name
+
+# Under this correlation, a model explains less than a quarter of the score's variance.
+USABLE_R = 0.5
+NO_MODEL = Answer(
+    "Cannot be said.",
+    [
+        "The estimates are not shown to follow the score, so a difference between groups would be "
+        "a difference between guesses."
+    ],
+)
+
+
+def answers(results: Results) -> tuple[list[Answer], list[Caution]]:
+    overall = results.table("overall").query("headline").set_index("metric")
+    is_table = results.study == TABLE
+    first = _works(results, overall, UNSEEN if is_table else describe_model(results))
+    whom = _for_whom(results) if overall.at["r", "low"] > 0 else NO_MODEL
+    return [
+        _elsewhere(first, results),
+        whom,
+        NOT_TESTED if is_table else privacy_answer(results),
+    ], cautions(results)
+
+
+def _works(results: Results, overall: pd.DataFrame, model: str) -> Answer:
+    r, table = overall.loc["r"], results.table("adjusted")
+    marks, row = [_mark("unadjusted", r, "value")], r.rename({"value": "adjusted_r"})
+    if table.empty:
+        works = r["low"] > 0
+        verdict = "Better than chance, with no confound checked" if works else "Not shown"
+        findings = [
+            f"Its estimates correlate with the true score at {correlation(r)}. No column was "
+            "adjusted for. Name some with “confounds” in a config, or with --adjust."
+        ]
+    else:
+        row, each = table.iloc[-1], table.iloc[:-1]
+        works, verdict = row["verdict"] in WORKING, row["verdict"].capitalize()
+        findings = [_finding(row, each, r)]
+        marks += [_mark("adjusted", row, "adjusted_r")] if pd.notna(row["adjusted_r"]) else []
+        if row["verdict"] == UNDECIDED:
+            overturning = results.table("other_columns").dropna(subset="overturns")
+            verdict += f", because of {some(overturning['column'])}"
+            findings += undecided(overturning, each, results)
+    if works and (buts := _reservations(results, row)):
+        verdict += f", but {', and '.join(buts)}"
+    first = [*findings, _closeness(results, overall), *_among_patients(results, works)]
+    first += [*_over_time(results)[:1], *untested(results)]
+    more = [*_over_time(results)[1:], *task_sentences(results), *_beside(results, table), model]
+    return Answer(f"{verdict}.", [" ".join(first), *more], marks, "Correlation with the true score")
+
+
+def _mark(name: str, row: pd.Series, value: str) -> Mark:
+    inside = (max(0.0, row[key]) for key in (value, "low", "high"))
+    return Mark(name, number(row[value], 2), *inside, chance=0.0)
+
+
+def _finding(row: pd.Series, each: pd.DataFrame, r: pd.Series) -> str:
+    raw = f"Its estimates correlate with the true score at {number(r['value'], 2)}"
+    if each.empty:
+        return f"{raw}, and no confound was named."
+    if row["n_missing"] and pd.notna(row["r"]):
+        raw = (
+            f"In the {row['n']} speakers with every confound known, its estimates correlate with "
+            f"the true score at {number(row['r'], 2)}"
+        )
+    if pd.notna(row["adjusted_r"]):
+        raw += f", and at {correlation(row, 'adjusted_r')} among people who are alike"
+    names = listed(each["confound"].map(title))
+    if row["verdict"] != INSEPARABLE:
+        them = "them" if len(each) > 1 or RECORDING in set(each["confound"]) else "it"
+        return f"{MEANINGS[row['verdict']].format(names, them)} {raw}."
+    if pd.notna(row["too_coarse"]):
+        return (
+            f"The bands of {title(row['too_coarse'])} are too wide to tell, since its estimates "
+            f"follow them. {raw}. Give the number itself."
+        )
+    needed = "" if pd.isna(row["n_needed"]) else f" About {row['n_needed']:.0f} would be enough."
+    return f"Too few speakers can be compared at the same {names}.{needed} {raw}."
+
+
+def _reservations(results: Results, row: pd.Series) -> list[str]:
+    buts, mean, patients = [], _baseline(results, is_mean=True), _patients(results)
+    if patients is not None and patients["verdict"] not in WORKING:
+        buts.append("it is not shown to rank patients among themselves")
+    if optional(results, "sites").get("differ", pd.Series()).any():
+        buts.append("not equally at every site")
+    if row["adjusted_r"] < USABLE_R:
+        buts.append(f"it {'is' if row['high'] < USABLE_R else 'may be'} too weak to use")
+    if mean is not None and not mean["gain_low"] > 0:
+        buts.append("it is not shown to come closer than guessing the mean")
+    return buts
+
+
+def _baseline(results: Results, is_mean: bool) -> pd.Series | None:
+    """Its row for RMSE."""
+    if (table := optional(results, "baselines")).empty:
+        return None
+    rows = table[(table["metric"] == "rmse") & ((table["baseline"] == MEAN) == is_mean)]
+    return rows.iloc[0] if len(rows) else None
+
+
+def _closeness(results: Results, overall: pd.DataFrame) -> str:
+    rivals = []
+    if (mean := _baseline(results, is_mean=True)) is not None:
+        rivals.append(f"{in_units(mean['value'])} for guessing the mean")
+    if (people := _baseline(results, is_mean=False)) is not None:
+        names = listed(map(title, people["baseline"].split(" and ")))
+        rivals.append(f"{in_units(people['value'])} for {names} alone")
+    against = f", against {' and '.join(rivals)}" if rivals else ""
+    return (
+        f"On {overall.at['rmse', 'n']} new speakers, its typical error (RMSE) is "
+        f"{amount(overall.loc['rmse'])}{against}. Its concordance is "
+        f"{correlation(overall.loc['ccc'])}."
+    )
+
+
+def _patients(results: Results) -> pd.Series | None:
+    table = optional(results, "patients")
+    return next((row for _, row in table.iterrows() if row["among"] == "patients"), None)
+
+
+def _among_patients(results: Results, works: bool) -> list[str]:
+    if (row := _patients(results)) is None:
+        return []
+    if row["verdict"] == INSEPARABLE or pd.isna(row["adjusted_r"]):
+        return ["Too few patients are alike to tell whether it tracks severity among them."]
+    found = f"Among patients the adjusted correlation is {correlation(row, 'adjusted_r')}"
+    if row["verdict"] in WORKING:
+        return [f"{found}, so it tracks severity."]
+    return [f"{found}{', so it may only tell them from controls' * works}."]
+
+
+def _over_time(results: Results) -> list[str]:
+    """The first stands on the first screen."""
+    if (table := optional(results, "change")).empty:
+        return []
+    rows = table.set_index("metric")
+    inside, shift = rows.loc["within"], in_units(rows.at["smallest_shift", "value"])
+    more = (
+        f"Between people, its correlation is {correlation(rows.loc['between'])}. Two estimates of "
+        f"one unchanged person can differ by up to {shift}."
+    )
+    if inside["verdict"] == within.TOO_FEW:
+        few = f"the scores of under {MIN_TO_TELL} speakers changed"
+        return [f"Whether it follows a person over time cannot be said, since {few}.", more]
+    found = f"within one person, its correlation is {correlation(inside)}"
+    if inside["verdict"] != within.FOLLOWS:
+        return [f"It is not shown to follow change over time: {found}.", more]
+    least = amount(rows.loc["smallest_change"])
+    return [
+        f"It follows change over time: {found}. The smallest change that it can detect between "
+        f"two visits is {least}.",
+        more,
+    ]
+
+
+def _beside(results: Results, adjusted: pd.DataFrame) -> list[str]:
+    found = []
+    if len(delivery := optional(results, "delivery").dropna()):
+        found.append(
+            "With length, level and pausing alike too, which can be symptoms, the correlation is "
+            f"{number(delivery['adjusted_r'].iloc[0], 2)}."
+        )
+    if len(adjusted) and (missing := adjusted["n_missing"].iloc[-1]):
+        found.append(
+            f"The verdict leaves out {missing} speakers, for gaps in {lacked(adjusted[:-1])}."
+        )
+    return [*found, *symptoms(results)]
+
+
+def _for_whom(results: Results) -> Answer:
+    if results.lacks("gaps"):
+        return WITHHELD
+    if (gaps := results.table("gaps")).empty:
+        return Answer("Cannot be said.", ["The corpus has no subgroups to compare."])
+    answer = _gaps_answer(gaps)
+    if "gaps" in results.withheld:
+        first, verdict = (
+            f"{answer.details[0]} Some groups are withheld from this copy.",
+            answer.verdict,
+        )
+        if results.withheld_gaps and _found(gaps).empty:
+            verdict = "A gap was found, which this copy withholds."
+        answer = Answer(verdict, [first, *answer.details[1:]])
+    for name in ("external_gaps", "perturbation_gaps"):
+        for row in _found(optional(results, name)).itertuples():
+            where = f"On {row.corpus}" if name == "external_gaps" else _with(row.perturbation)
+            answer.details.append(f"{where}, a gap is found by {title(row.attribute)}.")
+    return replace(answer, details=list(dict.fromkeys(answer.details)))
+
+
+def _with(perturbation: str) -> str:
+    return f"With {perturbation_title(perturbation)}"
+
+
+def _found(gaps: pd.DataFrame) -> pd.DataFrame:
+    return (
+        gaps[gaps["verdict"] == FOUND].sort_values("p_holm", kind="stable") if len(gaps) else gaps
+    )
+
+
+def _gaps_answer(gaps: pd.DataFrame) -> Answer:
+    found = _found(gaps)
+    details, hidden = [_gap_sentence(row) for _, row in found.iterrows()], []
+    for attribute, rows in gaps[~gaps["attribute"].isin(found["attribute"])].groupby("attribute"):
+        told, by = rows["detectable_holm"][rows["verdict"] == NOT_FOUND], title(str(attribute))
+        hidden.append(
+            f"By {by}, a gap of up to {in_units(told.max())} could have been missed."
+            if len(told)
+            else f"By {by}, too few people have the same true scores to tell."
+        )
+    if len(found):
+        names = listed(dict.fromkeys(found["attribute"].map(title)))
+        return Answer(f"Its errors depend on {names}.", [*details, *hidden])
+    verdict = "No gap was detected, which does not show that there is none."
+    return Answer(
+        verdict if NOT_FOUND in set(gaps["verdict"]) else "Too few to tell.", [" ".join(hidden)]
+    )
+
+
+def _gap_sentence(row: pd.Series) -> str:
+    higher, lower = row[["group_a", "group_b"]].iloc[:: 1 if row["gap"] > 0 else -1]
+    low, high = sorted(row[["low", "high"]] * (1 if row["gap"] > 0 else -1))
+    size = amount(pd.Series({"value": abs(row["gap"]), "low": low, "high": high}))
+    what = "estimates are higher" if row["metric"] == "bias" else "errors are larger"
+    return (
+        f"At equal true score, its {what} by {size} where {title(row['attribute'])} is {higher} "
+        f"than where it is {lower}."
+    )
+
+
+def _elsewhere(answer: Answer, results: Results) -> Answer:
+    (first, *details), verdict = answer.details, answer.verdict
+    if results.has("hold_out") and results.has("choices"):
+        first += " Each site was scored by a model that was not trained there."
+    words = verdicts_of(optional(results, "external_adjusted"))
+    for name, rows in _by_corpus(optional(results, "external")):
+        if pd.notna(reason := rows["not_tested"].iloc[0]):
+            details.append(f"It was not tested on {name}: {reason}.")
+            continue
+        if word := words.get(name) if rows.at["r", "low"] > 0 else NOT_SHOWN:
+            verdict += f" {word.capitalize()} on {name}."
+        first += (
+            f" On {name}, its correlation is {number(rows.at['r', 'value'], 2)}, its concordance "
+            f"{number(rows.at['ccc', 'value'], 2)} and its RMSE {in_units(rows.at['rmse', 'value'])}."
+        )
+        details.append(
+            f"On {name}, its estimates are off by {amount(rows.loc['bias'])} on average."
+        )
+    if results.withheld_corpora:
+        verdict += f" Withheld on {listed(results.withheld_corpora)}."
+    harms = _harms(results)
+    if len(optional(results, "perturbations")) and not harms:
+        details.append("No change to the audio is shown to raise its error.")
+    return replace(answer, verdict=verdict, details=[first, *details, *harms[1:]])
+
+
+def _by_corpus(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+    corpora = table.groupby("corpus", sort=False) if len(table) else []
+    return [(name, rows.set_index("metric")) for name, rows in corpora]
+
+
+def _harms(results: Results) -> list[str]:
+    """The worst first."""
+    if (table := optional(results, "perturbations")).empty:
+        return []
+    worse = table[(table["metric"] == "rmse") & (table["change"] > 0) & (table["p_holm"] < ALPHA)]
+    return [
+        f"{_with(row.perturbation)}, its RMSE rises from {in_units(row.before)} to "
+        f"{in_units(row.after)}."
+        for row in worse.sort_values("change", ascending=False).itertuples()
+    ]
+
+
+def cautions(results: Results) -> list[Caution]:
+    adjusted_for = set(results.table("adjusted").get("confound", []))
+    adjusted_for |= set(FORMAT) if RECORDING in adjusted_for else set()
+    related = optional(results, "confounds")
+    facts = [
+        Caution(
+            _relation(row.column, row.kind, row.r), True, column_name(row.column) in adjusted_for
+        )
+        for row in related.itertuples()
+        if row.associated and "*" not in row.column
+    ]
+    return [
+        *facts,
+        *about_the_recordings(results),
+        *unknown_training(results),
+        *(Caution(text, rivals=True) for text in _harms(results)[:1]),
+        *about_other_corpora(results),
+    ]
+
+
+def _relation(name: str, kind: str, r: float) -> str:
+    verb = "differs by" if kind == "categorical" else "falls with" if r < 0 else "rises with"
+    size = "" if pd.isna(r) else f" (a correlation of {number(r, 2)})"
+    return f"The true score {'goes with' if pd.isna(r) else verb} {title(name)}{size}."
