@@ -15,6 +15,7 @@ _API = {
     "evaluation.report": ("evaluate_predictions",),
     "saved.command": ("score_recordings",),
     "stats.adjusted": ("adjusted_table",),
+    "stats.agreement": ("agreement_table",),
     "stats.association": ("association_table",),
     "stats.calibration": ("calibration_curves", "calibration_table"),
     "stats.clinical": ("clinical_table", "decision_table", "roc_table"),
@@ -23,10 +24,12 @@ _API = {
     "stats.f1": ("compare_f1", "f1_table"),
     "stats.folds": ("speaker_folds",),
     "stats.gaps": ("gap_table",),
+    "stats.partial": ("partial_table",),
     "stats.performance": ("comparison_table", "performance_table"),
     "stats.robustness": ("perturbation_table", "retest_table"),
     "stats.severity": ("adjusted_gap_table", "severity_table"),
     "stats.subgroups": ("delta_table", "group_table"),
+    "stats.within": ("change_table",),
     "tables": ("read_table",),
 }
 __all__ = [name for names in _API.values() for name in names]
@@ -38,6 +41,7 @@ if TYPE_CHECKING:
     from voxaudit.evaluation.report import evaluate_predictions
     from voxaudit.saved.command import score_recordings
     from voxaudit.stats.adjusted import adjusted_table
+    from voxaudit.stats.agreement import agreement_table
     from voxaudit.stats.association import association_table
     from voxaudit.stats.calibration import calibration_curves, calibration_table
     from voxaudit.stats.clinical import clinical_table, decision_table, roc_table
@@ -46,10 +50,12 @@ if TYPE_CHECKING:
     from voxaudit.stats.f1 import compare_f1, f1_table
     from voxaudit.stats.folds import speaker_folds
     from voxaudit.stats.gaps import gap_table
+    from voxaudit.stats.partial import partial_table
     from voxaudit.stats.performance import comparison_table, performance_table
     from voxaudit.stats.robustness import perturbation_table, retest_table
     from voxaudit.stats.severity import adjusted_gap_table, severity_table
     from voxaudit.stats.subgroups import delta_table, group_table
+    from voxaudit.stats.within import change_table
     from voxaudit.tables import read_table
 else:
 

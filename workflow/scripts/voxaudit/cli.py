@@ -127,6 +127,12 @@ def _add_tables(commands: Any) -> None:
     )
     evaluate.add_argument("--severity", metavar="COLUMN", help="how ill each patient is")
     evaluate.add_argument("--prevalence", type=float, help="for predictive values, such as 0.05")
+    evaluate.add_argument(
+        "--as-score",
+        action="store_true",
+        help="take a truth with few values as a score. One with many numbers always is",
+    )
+    evaluate.add_argument("--label", metavar="COLUMN", help="for a score: 1 for a patient, else 0")
     for side in "ab":
         compare.add_argument(
             side, metavar=side.upper(), type=Path, help="a table or results folder"
@@ -173,7 +179,7 @@ def _evaluate(arguments: argparse.Namespace) -> int:
     from voxaudit.evaluation.report import evaluate_predictions
 
     options = ("by", "adjust", "symptoms", "model", "severity", "prevalence", "primary")
-    given = {name: getattr(arguments, name) for name in (*options, *CODING)}
+    given = {name: getattr(arguments, name) for name in (*options, *CODING, "as_score", "label")}
     print(evaluate_predictions(arguments.table, arguments.out, **given).summary)
     return 0
 

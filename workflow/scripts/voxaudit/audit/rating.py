@@ -81,7 +81,7 @@ def as_estimates(evidence: np.ndarray) -> dict[str, Any]:
 
 
 def round_ends(scores: np.ndarray) -> tuple[float, float]:
-    """Round numbers around the scores. A line can run far past any scale, so estimates stop here."""
+    """Round numbers around the scores. A line can run past any scale, so estimates stop here."""
     step = 10 ** np.floor(np.log10(np.ptp(scores) / 2 or 1))
     low, high = step * np.floor(scores.min() / step), step * np.ceil(scores.max() / step)
     return float(low), float(max(high, low + step))

@@ -88,7 +88,7 @@ def decided(rows: Table, evidence: Table, weights: pd.Series) -> Table:
 
 
 def task_weights(evidence: Table, people: Table) -> pd.Series:
-    """Breiman's stacked regressions. They sum to one, and are equal if no task predicts anything."""
+    """Breiman's stacked regressions. They sum to one, and are equal if no task tells anything."""
     root, truth = np.sqrt(equal_shares(people["speaker"].to_numpy())), people["truth"].to_numpy()
     centred = (evidence - evidence.mean()).fillna(0).to_numpy()
     weights, _ = nnls(root[:, None] * centred, root * (truth - truth.mean()))

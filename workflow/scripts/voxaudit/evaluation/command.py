@@ -10,7 +10,7 @@ from voxaudit.errors import InputError, Skipped
 from voxaudit.evaluation.comparison import compare_models
 from voxaudit.evaluation.evaluate import evaluate
 from voxaudit.evaluation.output import writing_into
-from voxaudit.evaluation.parsing import attributes, outcomes
+from voxaudit.evaluation.parsing import attributes, estimates, outcomes
 from voxaudit.evaluation.sources import Source, coding_of, read_source
 from voxaudit.report.answers.gaps import summarise
 from voxaudit.report.figures.gaps import draw_calibration, draw_gaps
@@ -72,7 +72,7 @@ def read_predictions(
     """
     coding = coding_of(positive=positive, negative=negative, female=female, male=male)
     source = read_source(Path(path), model, coding=coding, by=by)
-    frame = outcomes(source)
+    frame = estimates(source) if source.scored else outcomes(source)
     frame = frame.join(attributes(source, by).drop(columns=list(frame), errors="ignore"))
     for name in source.table.columns.difference([*map(column_name, frame)], sort=False):
         cells = source.table[name]

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from voxaudit.corpora.confounds import MAX_CODES
 from voxaudit.corpora.manifest_labels import by_values, is_plain
 from voxaudit.corpora.values import held, matches
 from voxaudit.errors import InputError
@@ -63,6 +64,37 @@ def _as_shares(cells: pd.Series) -> pd.Series:
     return cells.mask(cells.str.endswith("%") & shares.notna(), shares.round(12).map(str))
 
 
+def holds_a_score(table: pd.DataFrame) -> bool:
+    """Whether `truth` is a score, and the model's output an estimate of it.
+
+    A few whole numbers on both sides may be classes. Decisions or probabilities beside a score
+    are of a label that the user has yet to cut from it.
+    """
+    truth, output = numbers(table["truth"]), numbers(table.get("predicted", table.get("score")))
+    is_between = (output.dropna() % 1 > 0).any() and truth.nunique() > 2
+    if 2 * truth.count() <= len(truth) or not (is_between or truth.nunique() > MAX_CODES):
+        return False
+    return bool(truth.dropna().between(0, 1).all() or not output.dropna().between(0, 1).all())
+
+
+def as_estimates(table: pd.DataFrame, place: str) -> tuple[pd.DataFrame, list[str]]:
+    """One model's rows, with the true score in `truth` and its estimate in `predicted`."""
+    notes = ["`truth` is taken as a score, and the model's output as its estimate"]
+    if "predicted" not in table:
+        table = table.rename(columns={"score": "predicted"})
+    for name in ("truth", "predicted"):
+        if (coded := is_missing_code(table[name], piles=name == "truth")).any():
+            raise _coded(table[name], coded, place)
+    return table, notes
+
+
+def _coded(cells: pd.Series, coded: pd.Series, place: str) -> InputError:
+    return InputError(
+        f"{place}, row {coded.idxmax()}, column {cells.name!r}: {cells[coded].iloc[0]!r} is "
+        "a code for a missing value; score every row, or remove those that have no score."
+    )
+
+
 def as_meant(
     table: pd.DataFrame, coding: Mapping[str, Any], place: str
 ) -> tuple[pd.DataFrame, list[str]]:
@@ -70,10 +102,7 @@ def as_meant(
     several = "predicted" in table and "positive" in coding and table["predicted"].nunique() > 2
     table, notes = _with_classes(table.copy(), coding, place)
     if "score" in table and (coded := is_missing_code(table["score"], piles=False)).any():
-        raise InputError(
-            f"{place}, row {coded.idxmax()}, column 'score': {table['score'][coded].iloc[0]!r} is "
-            "a code for a missing value; score every row, or remove those that have no score."
-        )
+        raise _coded(table["score"], coded, place)
     scores = numbers(table.get("score", pd.Series("", table.index)))
     if "predicted" not in table:
         if as_risks(scores.to_numpy()) is None:
@@ -115,6 +144,7 @@ def _with_classes(
         if others.sum() > 1:  # one is a slip, which is refused with its row
             raise InputError(
                 f"{place}: `truth` holds {held(cells)}. Say who is a patient with --positive VALUE."
+                + " If it is a score, add --as-score." * bool(numbers(cells).notna().all())
             )
         return table, []
     found = by_values(cells, coding, place, dash="--")

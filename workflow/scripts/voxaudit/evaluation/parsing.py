@@ -11,6 +11,7 @@ from voxaudit.corpora.roles import is_code, site_column
 from voxaudit.errors import InputError
 from voxaudit.evaluation.sources import Source
 from voxaudit.stats.groups import attribute_columns, thirds
+from voxaudit.tables.columns import OUTCOME
 from voxaudit.tables.groups import as_groups
 from voxaudit.tables.people import gender_parser, parse_speaker
 from voxaudit.tables.users import (
@@ -29,11 +30,26 @@ AGE_CUTOFF = 65
 def outcomes(source: Source) -> pd.DataFrame:
     """`truth` and `predicted`, and any `score`, `speaker`, `repeat` and `fold`."""
     table, path = source.table, source.place
-    frame = {name: parse_column(table, name, parse_label, path) for name in ("truth", "predicted")}
+    if source.scored:
+        raise InputError(f"{path}: its `truth` is a score, which only `voxaudit evaluate` takes.")
+    frame = {name: parse_column(table, name, parse_label, path) for name in OUTCOME}
     if frame["truth"].nunique() < 2:
         raise InputError(f"{path}: 'truth' must hold both classes; add patients and controls.")
     if "score" in table and parse_column(table, "score", parse_number, path).notna().any():
         frame["score"] = parse_column(table, "score", _parse_score, path)
+    return _with_ids(frame, source)
+
+
+def estimates(source: Source) -> pd.DataFrame:
+    """The same for a score, which `predicted` estimates."""
+    frame = {name: parse_column(source.table, name, _parse_score, source.place) for name in OUTCOME}
+    if frame["truth"].nunique() < 3:
+        raise InputError(f"{source.place}: a score needs three different values in 'truth'.")
+    return _with_ids(frame, source)
+
+
+def _with_ids(frame: dict[str, pd.Series], source: Source) -> pd.DataFrame:
+    table, path = source.table, source.place
     for name in ("speaker", "repeat", "fold"):
         if name in table:
             frame[name] = parse_column(table, name, _parse_id, path)

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,15 +12,17 @@ import pandas as pd
 from voxaudit.corpora.problems import ANALYSED
 from voxaudit.errors import InputError
 from voxaudit.evaluation import command, output, parsing, sources
-from voxaudit.evaluation.covariates import corpus_tables
-from voxaudit.evaluation.evaluate import clinical_tables
+from voxaudit.evaluation.covariates import Covariates, corpus_tables
+from voxaudit.evaluation.evaluate import BY_GROUP, clinical_tables
+from voxaudit.evaluation.scores import score_tables
 from voxaudit.evaluation.settings import LABEL, Settings, as_run, covariates_of
 from voxaudit.evaluation.verdict import verdict_tables
 from voxaudit.report import catalogue
-from voxaudit.report.answers import Answer, table
-from voxaudit.report.page import QUESTIONS, render_page
+from voxaudit.report.answers import Answer
+from voxaudit.report.page import QUESTIONS, answers_of, render_page
 from voxaudit.report.results import Results
 from voxaudit.stats.calibration import has_probabilities, probabilities, scale_remarks
+from voxaudit.stats.errors import UnusableTable
 from voxaudit.stats.performance import one_class_folds
 from voxaudit.tables.columns import headline_rows
 from voxaudit.tables.people import some
@@ -50,37 +53,42 @@ def evaluate_predictions(
     negative: object = None,
     female: object = None,
     male: object = None,
+    as_score: bool = False,
+    label: str | None = None,
 ) -> Evaluation:
     """Evaluate one model from a table or a results folder, and write the report into `out`.
 
     `by` defaults to gender, age group and site, and `adjust` to the usual confounds, as far as the
     table has them. `primary` is a column of `by` and a metric. `positive`, `negative`, `female`
     and `male` each give the table's value for that, or a list of them.
+
+    A `truth` of many numbers is a score, and `as_score` says so of one with few. `label` then
+    names any column that says who is a patient.
     """
     if prevalence is not None and not 0 < prevalence < 1:
         raise InputError(f"the prevalence is {prevalence:g}; give a share such as 0.05.")
     coding = sources.coding_of(positive=positive, negative=negative, female=female, male=male)
-    source, out = sources.read_source(Path(path), model, coding=coding, by=by or ()), Path(out)
-    asked = Settings(by, adjust, symptoms, severity, prevalence, primary)
+    source = sources.read_source(Path(path), model, coding=coding, by=by or (), as_score=as_score)
+    out, asked = (
+        Path(out),
+        Settings(by, adjust, symptoms, severity, prevalence, primary, None, label),
+    )
     source, grouped, chosen = as_run(source, asked)
     rows = _predictions(source)
     known = covariates_of(source, rows, chosen)
     by = parsing.default_groups(source) if chosen.by is None else chosen.by
-    found = command.evaluate_by(grouped, rows, by, chosen.primary, known.severities)
+    found = (_of_a_score if source.scored else _of_a_label)(grouped, rows, by, known, chosen)
     groups, once = parsing.attributes(grouped, by).rename(columns=column_name), known.labelled
     suspects = pd.concat([known.confounds, groups], axis=1).loc[once.index]
     counts = {"found": len(once), ANALYSED: len(once), "speakers": rows["speaker"].nunique()}
-    headline = headline_rows(rows)
     made = {
         **found,
-        **verdict_tables(headline, known),
-        **clinical_tables(headline, known.severities, chosen.prevalence, None),
         **corpus_tables(known, suspects.loc[:, ~suspects.columns.duplicated()]),
         "flow": pd.DataFrame({"stage": [*counts], "reason": None, "n": counts.values()}),
     }
     words = {"label": LABEL, "prevalence": chosen.prevalence, "severity_name": chosen.severity}
     remarks = [*source.notes, *dict.fromkeys(doubt.cause for doubt in source.doubts)]
-    if "risk_prevalence" not in rows:
+    if not source.scored and "risk_prevalence" not in rows:
         remarks += scale_remarks(rows)
     if "speaker" not in source.table:
         remarks.append(
@@ -88,7 +96,7 @@ def evaluate_predictions(
         )
 
     with output.writing_into(out, [source.path], "evaluate") as folder:
-        files = _write_all(folder / catalogue.TABLE, made, words, source.synthetic)
+        files = _write_all(folder / catalogue.TABLE, made, rows, words, source.synthetic)
         settings = {
             "cross_validated": "fold" in rows,
             "one_class_folds": one_class_folds(rows),
@@ -96,11 +104,13 @@ def evaluate_predictions(
         }
         results = Results(catalogue.TABLE, settings, LABEL, source.synthetic, files, remarks)
         (folder / "report.html").write_text(render_page({catalogue.TABLE: results}, {}), "utf-8")
-        answers, cautions = table.answers(results)
+        answers, cautions = answers_of(results)
         tables = {file.stem: results.table(file.stem) for file in files if file.suffix == ".tsv"}
         for file in files:
             file.replace(folder / f"{command.FILE_NAMES.get(file.stem, file.stem)}{file.suffix}")
-        command.write_gaps(command.gap_tables(found), folder, synthetic=source.synthetic)
+        if not source.scored:
+            gaps = command.gap_tables({name: found[name] for name in ("overall", *BY_GROUP)})
+            command.write_gaps(gaps, folder, synthetic=source.synthetic)
 
     lines = ["The data are synthetic."] * source.synthetic
     lines += [f"{q} {a.verdict} {a.details[0]}" for q, a in zip(QUESTIONS, answers, strict=True)]
@@ -112,15 +122,49 @@ def evaluate_predictions(
     return Evaluation(answers, {name: t for name, t in tables.items() if len(t)}, summary)
 
 
+def _of_a_label(
+    grouped: sources.Source,
+    rows: pd.DataFrame,
+    by: Sequence[str],
+    known: Covariates,
+    chosen: Settings,
+) -> dict[str, Result]:
+    headline = headline_rows(rows)
+    return {
+        **command.evaluate_by(grouped, rows, by, chosen.primary, known.severities),
+        **verdict_tables(headline, known),
+        **clinical_tables(headline, known.severities, chosen.prevalence, None),
+    }
+
+
+def _of_a_score(
+    grouped: sources.Source,
+    rows: pd.DataFrame,
+    by: Sequence[str],
+    known: Covariates,
+    chosen: Settings,
+) -> dict[str, Result]:
+    for option in ("severity", "prevalence", "primary"):
+        if getattr(chosen, option):
+            raise InputError(f"{grouped.place}: --{option} is for a label, and not a score.")
+    try:
+        return score_tables(rows, replace(known, attributes=parsing.attributes(grouped, by)), by)
+    except UnusableTable as error:
+        raise InputError(f"{grouped.place}: {error}") from error
+
+
 def _predictions(source: sources.Source) -> pd.DataFrame:
     """For the evaluation. A row's number in the file stands for its recording."""
-    rows = parsing.outcomes(source).assign(recording=source.table.index, headline=True)
+    rows = parsing.estimates(source) if source.scored else parsing.outcomes(source)
+    rows = rows.assign(recording=source.table.index, headline=True)
     if "speaker" not in rows:
         if "repeat" in rows and "recording" not in source.table:
             raise InputError(
                 f"{source.place}: it has repeats; add a `speaker` column to link them."
             )
         rows["speaker"] = source.table.get("recording", rows["recording"])
+    if source.scored:
+        return rows
     if source.risks is not None and source.risks.size:
         return rows.join(source.risks).assign(probability=has_probabilities(rows))
     return rows.assign(
@@ -129,13 +173,19 @@ def _predictions(source: sources.Source) -> pd.DataFrame:
 
 
 def _write_all(
-    folder: Path, made: Mapping[str, Result], words: Mapping[str, Any], synthetic: bool
+    folder: Path,
+    made: Mapping[str, Result],
+    rows: pd.DataFrame,
+    words: Mapping[str, Any],
+    synthetic: bool,
 ) -> list[Path]:
     """The tables, and all that the report draws from them."""
     tables = {name: folder / "tables" / f"{name}.tsv" for name in made}
     for name, path in tables.items():
         store(made[name], path, synthetic=synthetic)
-    entries = [entry for entry in catalogue.ENTRIES if catalogue.TABLE in entry.studies]
+    outline = catalogue.SCORE_ENTRIES if "agreement" in made else catalogue.ENTRIES
+    entries = [entry for entry in outline if catalogue.TABLE in entry.studies]
+    store(rows, own := folder / "headline.parquet")  # a figure shows them, and they are not kept
     for entry in entries:
-        entry.write(partial(entry.make, tables, words), folder, synthetic, quiet=True)
+        entry.write(partial(entry.make, tables | {"headline": own}, words), folder, synthetic, True)
     return [*tables.values(), *(folder / file for entry in entries for file in entry.files())]

@@ -7,13 +7,15 @@ import pandas as pd
 
 from voxaudit.corpora import confounds
 from voxaudit.corpora.attributes import attribute_table
-from voxaudit.corpora.recordings import read_recordings
+from voxaudit.corpora.decisions import DECISION, decisions
+from voxaudit.corpora.recordings import labelled, read_recordings
+from voxaudit.errors import InputError
 from voxaudit.evaluation import parsing
-from voxaudit.evaluation.covariates import Covariates
+from voxaudit.evaluation.covariates import Covariates, shared_conditions
 from voxaudit.evaluation.sources import Source
 from voxaudit.tables import read_json
 from voxaudit.tables.results import read_result
-from voxaudit.tables.users import column_name
+from voxaudit.tables.users import column_name, parse_column, parse_label
 
 LABEL = "truth"
 NO_SETTINGS = (
@@ -31,6 +33,7 @@ class Settings:
     prevalence: float | None = None
     primary: Sequence[str] | None = None
     age_cutoff: int | None = None
+    diagnosis: str | None = None
 
 
 def as_run(source: Source, given: Settings) -> tuple[Source, Source, Settings]:
@@ -56,6 +59,7 @@ def as_run(source: Source, given: Settings) -> tuple[Source, Source, Settings]:
         run["prevalence"],
         primary and (primary["attribute"], primary["metric"]),
         run["age_cutoff"],
+        run.get("diagnosis"),
     )
     chosen = {f.name: getattr(given, f.name) for f in fields(given) if f.name != "symptoms"}
     table = source.table.drop(columns=[column_name(label)] * (label != LABEL), errors="ignore")
@@ -79,18 +83,32 @@ def covariates_of(source: Source, rows: pd.DataFrame, settings: Settings) -> Cov
     severities = None
     if severity:
         severities = confounds.named_column(people, severity, LABEL, f"{place}: --severity")
-    named = [*symptoms, *filter(None, [severity])]
+    named = [*symptoms, *filter(None, [severity, settings.diagnosis])]
     others = confounds.other_values(people, rows["truth"], list(values), LABEL, named)
     # Each speaker's rows of the first repeat that tests them.
     repeats = rows.get("repeat", pd.Series("", rows.index))
     once = rows[repeats == repeats.groupby(rows["speaker"]).transform("first")]
-    return Covariates(
-        LABEL, people, once, people[[]], values, symptoms, others, severities, _conditions(source)
-    )
+    known = people, once, people[[]], values, symptoms, others, severities
+    return Covariates(LABEL, *known, _conditions(source), _diagnosis(source, settings.diagnosis))
+
+
+def _diagnosis(source: Source, name: str | None) -> pd.Series | None:
+    if name is None:
+        return None
+    if not source.scored or column_name(name) not in source.table:
+        fault = f"there is no column `{name}`" if source.scored else "it is for a score"
+        raise InputError(f"{source.place}: --label: {fault}; correct it, or leave it out.")
+    known = source.table[source.table[column_name(name)] != ""]
+    return parse_column(known, column_name(name), parse_label, source.place)
 
 
 def _conditions(source: Source) -> pd.DataFrame | None:
     if source.study is None or not (path := source.study / "conditions.tsv").exists():
         return None
-    measured = read_result(path).set_index("recording").loc[source.table["recording"]]
+    measured = read_result(path)
+    if source.fused:
+        listed = read_recordings(source.study / "recordings.tsv").loc[measured["recording"]]
+        rows = labelled(listed, read_json(source.study / "settings.json")["label"])
+        measured = shared_conditions(measured, decisions(rows, listed)[DECISION])
+    measured = measured.set_index("recording").loc[source.table["recording"]]
     return measured.reset_index(drop=True).assign(recording=source.table.index)

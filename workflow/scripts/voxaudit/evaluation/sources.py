@@ -9,9 +9,19 @@ from typing import Any
 import pandas as pd
 
 from voxaudit.corpora.cleaning import cleaned
+from voxaudit.corpora.decisions import TASK
 from voxaudit.corpora.manifest import SPLITS
 from voxaudit.errors import InputError
-from voxaudit.evaluation.outcomes import PREDICTED, SCORE, TRUTH, as_meant, with_our_names
+from voxaudit.evaluation.outcomes import (
+    PREDICTED,
+    SCORE,
+    TRUTH,
+    as_estimates,
+    as_meant,
+    holds_a_score,
+    with_our_names,
+)
+from voxaudit.stats.folds import is_score
 from voxaudit.stats.groups import attribute_columns
 from voxaudit.tables import read_table
 from voxaudit.tables.groups import as_groups
@@ -48,6 +58,8 @@ class Source:
     synthetic: bool = False
     doubts: list[Doubt] = field(default_factory=list)  # about the cells
     study: Path | None = None  # the folder of the study, if the rows are a run's
+    fused: bool = False  # whether each of a run's rows is a decision from several tasks
+    scored: bool = False  # whether `truth` is a score, and `predicted` its estimate
 
     @property
     def place(self) -> str:
@@ -70,6 +82,7 @@ def read_source(
     *,
     coding: Mapping[str, list[str]] | None = None,
     by: Sequence[str] = (),
+    as_score: bool = False,
 ) -> Source:
     """`option` is how the user names the `model`, and `coding` is from `coding_of`.
 
@@ -83,14 +96,22 @@ def read_source(
         return replace(source, table=table, notes=source.notes + unused, doubts=doubts)
     source = _one_models_tests(_table_source(path), model, option, by)
     place = source.place
-    table, notes = as_meant(source.table, coding, place)
+    if scored := as_score or ("positive" not in coding and holds_a_score(source.table)):
+        if "positive" in coding:
+            raise InputError(f"{place}: a score has no positive class; leave out --positive.")
+        table, notes = as_estimates(source.table, place)
+        renamed = [note.replace("as `score`", "as `predicted`") for note in source.notes]
+        source = replace(source, notes=renamed if "score" not in table else source.notes)
+    else:
+        table, notes = as_meant(source.table, coding, place)
     table, doubts = cleaned(table, set(table) - set(_attributes(table)), coding, place, "--")
     if "speaker" in table:
-        clashes = find_clashes(table, as_groups(table["truth"]))
+        # A score may change between a person's rows.
+        clashes = find_clashes(table, as_groups(table["truth"].mask([scored] * len(table), "1")))
         if len(clashes.causes):
             raise InputError(f"{place}: {clashes.message}")
         notes += clashes.notes
-    return replace(source, table=table, notes=[*source.notes, *notes], doubts=doubts)
+    return replace(source, table=table, notes=[*source.notes, *notes], doubts=doubts, scored=scored)
 
 
 def _attributes(table: pd.DataFrame) -> list[str]:
@@ -197,7 +218,7 @@ def _of_folder(folder: Path, model: str | None, option: str) -> Source:
     if "skipped" in rows:
         raise InputError(f"{folder}: it has no predictions, since {rows['skipped'].iloc[0]}.")
     own = rows.filter(
-        ["recording", "speaker", "truth", "predicted", "score", "repeat", "fold", "set"]
+        ["recording", "speaker", "truth", "predicted", "score", "repeat", "fold", "set", TASK]
     )
     recordings = read_table(study / "recordings.tsv", text=True).rename(columns=column_name)
     attributes = recordings.set_index("recording").drop(
@@ -214,7 +235,10 @@ def _of_folder(folder: Path, model: str | None, option: str) -> Source:
         )
     flow = study / "tables" / "flow.tsv"
     synthetic = flow.exists() and "data" in read_table(flow)
-    return Source(folder, table, notes + tested.notes, risks, synthetic, study=study)
+    scored = is_score(rows["truth"].astype(float))
+    return Source(
+        folder, table, notes + tested.notes, risks, synthetic, [], study, TASK in rows, scored
+    )
 
 
 def _sets(cells: pd.Series) -> pd.Series:

@@ -15,12 +15,14 @@ from voxaudit.errors import Skipped
 from voxaudit.evaluation.covariates import read_covariates, suspects
 from voxaudit.publish.audit_rules import audit_rules
 from voxaudit.publish.people import people_of, share_people
+from voxaudit.publish.score_rules import score_rules
 from voxaudit.publish.study_copy import ALL, Copy, control_table, lay_out, redraw
 from voxaudit.publish.withholding import Rules, nusd_rules, shared_rules, unchanged, without_groups
 from voxaudit.report import catalogue
 from voxaudit.report.page import render_page
 from voxaudit.report.results import Results, inside
 from voxaudit.report.style import figures_in
+from voxaudit.stats.folds import is_score
 from voxaudit.stats.verdicts import FOUND
 from voxaudit.tables.results import read_result
 from voxaudit.workflow.sources import PUBLISHED
@@ -54,11 +56,19 @@ def withholding_rules(
     predictions, headline, by_recording = (
         read_result(files[name]) for name in ("predictions", "headline", "by_recording")
     )
-    severities = known.severities
+    scored, known = is_score(headline["truth"]), known.as_decided(by_recording)
+    severities, everyone = known.severities, known.labelled
     people = people_of(
-        *(known.labelled, known.attributes, columns, known.confounds),
+        *(
+            everyone.assign(truth=1) if scored else everyone,
+            known.attributes,
+            columns,
+            known.confounds,
+        ),
         *(headline, severities, known.sites(), min_speakers),
     )
+    if scored:
+        return score_rules(people, headline, known, columns)
     rules = shared_rules(
         *(people, predictions, headline, by_recording, known.confounds, known.adjusted_for()),
         *(known.demographics(), known.conditions, columns, severities, settings["prevalence"]),

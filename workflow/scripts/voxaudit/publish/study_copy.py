@@ -15,6 +15,7 @@ from voxaudit.errors import Skipped
 from voxaudit.publish.audit_rules import coarse_densities
 from voxaudit.publish.withholding import TOO_FEW
 from voxaudit.report import catalogue
+from voxaudit.report.figures.scores import draw_bands
 from voxaudit.report.output import Display
 from voxaudit.report.results import Results
 from voxaudit.tables import read_table, write_table
@@ -24,7 +25,10 @@ ALL = "all of it"
 WHOLE = "it is withheld from the archive, as it would give a group of under {} speakers away."
 PART = "Parts are withheld from the archive, as they would give a group of under {} speakers away."
 # These figures are drawn from people's own rows. Any other such figure is withheld.
-COARSER: dict[str, Callable] = {"figure4_densities": coarse_densities}
+COARSER: dict[str, Callable] = {
+    "figure4_densities": coarse_densities,
+    "agreement": lambda _, bands, label, min_speakers: draw_bands(bands, label),
+}
 
 
 @dataclass

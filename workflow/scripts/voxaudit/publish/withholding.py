@@ -18,6 +18,7 @@ from voxaudit.publish import curves
 from voxaudit.publish.people import OWN_SITE, SEVERITY, People, classes_of
 from voxaudit.stats.adjusted import RECORDING
 from voxaudit.stats.overlap import is_numeric
+from voxaudit.stats.tasks import ALONE, WITHOUT
 
 Table: TypeAlias = pd.DataFrame
 Rules: TypeAlias = dict[str, Callable[[Table], Table]]
@@ -30,7 +31,7 @@ TOO_FEW = "has too few speakers"
 OF_EVERYONE = {
     *("flow", "privacy", "overall", "confusion", "clinical", "shortcuts", "adjusted"),
     *("reliability", "decision_curve", "roc", "scores", "comparisons", "history", "gdv"),
-    *("table2", "runs", "other_columns", "delivery", "added"),
+    *("table2", "runs", "other_columns", "delivery", "added", "agreement", "baselines"),
 }
 
 
@@ -59,21 +60,32 @@ def shared_rules(
         "adjusted": verdict.adjusted,
         **dict.fromkeys(["other_columns", "delivery"], verdict.further),
         "added": partial(_added, people, demographics),
-        "sites": partial(_sites, people),
+        "sites": partial(shown_sites, people),
+        "tasks": partial(shown_tasks, people, headline),
         "reliability": bands.reliability,
         **dict.fromkeys(["calibration", "calibration_curves"], bands.by_group),
         "decision_curve": bands.decisions,
         "roc": partial(curves.roc, people),
     }
+    of_the_corpus = corpus_rules(people, conditions)
+    quality = of_the_corpus.pop("quality")  # it matters least, so it comes last
     return {
-        "flow": unchanged,
-        "differences": partial(_differences, people),
-        "privacy": partial(_privacy, people),
+        **of_the_corpus,
         **only_if(people.is_testable, of_the_model),
         "models": verdict.models,
         "confound_counts": partial(_confound_counts, people, suspects),
         "confounds": partial(_confounds, people, suspects),
         "overlap": partial(curves.overlap, people, headline_recordings, adjusted_for),
+        "quality": quality,
+    }
+
+
+def corpus_rules(people: People, conditions: Table | None) -> Rules:
+    """Those that are the same for a label and for a score."""
+    return {
+        "flow": unchanged,
+        "differences": partial(_differences, people),
+        "privacy": partial(_privacy, people),
         "quality": partial(_quality, people, conditions),
     }
 
@@ -194,7 +206,7 @@ def _added(people: People, demographics: Table, table: Table) -> Table:
     return table if people.may_rate(*people.classes(known)) else table[:0]
 
 
-def _sites(people: People, table: Table) -> Table:
+def shown_sites(people: People, table: Table) -> Table:
     """Whether they differ always stays. The p-value could be solved for a withheld site's AUC."""
     shown = rows_where(table, lambda row: people.shows(OWN_SITE, [row.site]))
     if len(shown) == len(table):
@@ -202,6 +214,17 @@ def _sites(people: People, table: Table) -> Table:
     if shown.empty:
         return emptied(table[:1], True, list(table.columns.drop("differ")))
     return emptied(shown, True, ["p_differ"])
+
+
+def shown_tasks(people: People, headline: Table, table: Table) -> Table:
+    """Each task's figures are of another model than the headline, so only the counts add up."""
+
+    def shown(row: Any) -> bool:
+        having = (headline[start + row.task].notna() for start in (ALONE, WITHOUT))
+        sets = [people.among(headline["recording"][rows]) for rows in having]
+        return people.may_count(*(own for each in sets for own in people.classes(each)))
+
+    return rows_where(table, shown)
 
 
 def _quality(people: People, conditions: Table, table: Table) -> Table:
@@ -216,7 +239,7 @@ def _quality(people: People, conditions: Table, table: Table) -> Table:
 
     def inside(row: Any) -> np.ndarray:
         if row.attribute == "truth":
-            return people.of_class(int(row.group))
+            return people.of_class(int(str(row.group) != "0"))
         return people.group(OWN_SITE, row.group)
 
     def is_shown(row: Any) -> bool:

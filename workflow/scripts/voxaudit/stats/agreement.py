@@ -183,7 +183,7 @@ def agreement_table(frame: pd.DataFrame, metrics: tuple[str, ...] = HEADLINE) ->
 
 
 def differences(data: Scores, other: np.ndarray, metrics: tuple[str, ...]) -> pd.DataFrame:
-    """Each metric `after`, for `data`, less the same `before`, for `other` estimates of its rows."""
+    """Each metric `after`, for `data`, less the same `before`, for `other` estimates of it."""
     rows = []
     for name in metrics:
         measure, scale = MEASURES[name]

@@ -274,9 +274,10 @@ def _elsewhere(answer: Answer, results: Results) -> Answer:
             continue
         if word := words.get(name) if rows.at["r", "low"] > 0 else NOT_SHOWN:
             verdict += f" {word.capitalize()} on {name}."
+        r, ccc, rmse = rows.loc[["r", "ccc", "rmse"], "value"]
         first += (
-            f" On {name}, its correlation is {number(rows.at['r', 'value'], 2)}, its concordance "
-            f"{number(rows.at['ccc', 'value'], 2)} and its RMSE {in_units(rows.at['rmse', 'value'])}."
+            f" On {name}, its correlation is {number(r, 2)}, its concordance {number(ccc, 2)} and "
+            f"its RMSE {in_units(rmse)}."
         )
         details.append(
             f"On {name}, its estimates are off by {amount(rows.loc['bias'])} on average."
