@@ -25,6 +25,8 @@ Arrays = Mapping[str, np.ndarray]
 # The usual size of a regression forest's leaves, and its usual share of the features at a split.
 LEAF, FEATURE_SHARE = 5, 1 / 3
 TUBE = 0.02  # the error that a support vector machine ignores
+# At scikit-learn's defaults a network stops before it has learned, on so narrow a scale.
+PROGRESS, PATIENCE = 1e-6, 50
 
 
 class Regressor(NamedTuple):
@@ -83,7 +85,7 @@ def trees(training: Training, settings: Mapping[str, Any]) -> RandomForestRegres
 
 
 def network(training: Training, settings: Mapping[str, Any]) -> MLPRegressor:
-    return _fitted(MLPRegressor(**settings), training)
+    return _fitted(MLPRegressor(tol=PROGRESS, n_iter_no_change=PATIENCE, **settings), training)
 
 
 REGRESSORS = {

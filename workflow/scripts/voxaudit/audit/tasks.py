@@ -72,7 +72,8 @@ def by_decision(rows: Table, evidence: np.ndarray, tasks: list[str]) -> Table:
 
 def weighted_mean(evidence: Table, weights: pd.Series) -> np.ndarray:
     own = weights[evidence.columns]
-    return ((evidence.fillna(0) @ own) / (evidence.notna() @ own).replace(0, np.nan)).to_numpy()
+    total = evidence.notna().astype(float) @ own
+    return (evidence.fillna(0) @ own / total.where(total > 0)).to_numpy(dtype=float)
 
 
 def decided(rows: Table, evidence: Table, weights: pd.Series) -> Table:

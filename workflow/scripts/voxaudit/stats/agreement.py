@@ -15,6 +15,7 @@ from scipy.stats import t
 
 from voxaudit.stats.errors import UnusableTable
 from voxaudit.stats.intervals import ALPHA
+from voxaudit.stats.performance import CV_DESIGN_EFFECT
 from voxaudit.stats.permutation import holm
 from voxaudit.stats.predictions import column, speaker_codes
 from voxaudit.stats.verdicts import MIN_TO_TEST
@@ -22,9 +23,9 @@ from voxaudit.stats.verdicts import MIN_TO_TEST
 COLUMNS = ["metric", "value", "low", "high", "n"]
 # Past this many speakers, the jackknife leaves several out at a time.
 MOST_PARTS = 200
-# In cross-validation each speaker trains the models that test the others. That about doubles the
-# variance of a correlation that has no signal, and adds less to an error's.
-CV_CORRELATION, CV_ERROR = 2.0, 1.3
+# A few large errors make up much of a mean error, and a small sample tends to miss them. So the
+# jackknife's variance of one is multiplied by the first, or in cross-validation by the second.
+ERROR_VARIANCE, CV_ERROR_VARIANCE = 1.25, 1.6
 NEAR_ONE = 1 - 1e-12
 
 
@@ -135,12 +136,14 @@ class Scale(NamedTuple):
 
     to: Callable[[np.ndarray], np.ndarray]
     back: Callable[[np.ndarray], np.ndarray]
-    cv_variance: float
+    variances: tuple[float, float]  # the jackknife's factor in a test set, and in cross-validation
 
 
-CORRELATION = Scale(fisher, np.tanh, CV_CORRELATION)
-SIZE = Scale(lambda value: np.log(np.maximum(value, 1e-300)), np.exp, CV_ERROR)
-PLAIN = Scale(np.asarray, np.asarray, CV_ERROR)
+CORRELATION = Scale(fisher, np.tanh, (1.0, CV_DESIGN_EFFECT))
+SIZE = Scale(
+    lambda value: np.log(np.maximum(value, 1e-300)), np.exp, (ERROR_VARIANCE, CV_ERROR_VARIANCE)
+)
+PLAIN = Scale(np.asarray, np.asarray, (ERROR_VARIANCE, CV_ERROR_VARIANCE))
 MEASURES = {
     "ccc": (ccc, CORRELATION),
     "rmse": (rmse, SIZE),
@@ -158,7 +161,7 @@ def jackknifed(values: np.ndarray, scale: Scale, cross_validated: bool) -> dict[
     centre, left_out = scale.to(values[0]), scale.to(values[1:])
     if (parts := len(left_out)) < MIN_TO_TEST:
         return found
-    variance = (parts - 1) * left_out.var() * (scale.cv_variance if cross_validated else 1)
+    variance = (parts - 1) * left_out.var() * scale.variances[cross_validated]
     reach = t.isf(ALPHA / 2, parts - 1) * np.sqrt(variance)
     low, high = scale.back(centre + np.array([-reach, reach]))
     p = 2 * t.sf(abs(centre) / (np.sqrt(variance) + 1e-12), parts - 1)
@@ -188,7 +191,7 @@ def differences(data: Scores, other: np.ndarray, metrics: tuple[str, ...]) -> pd
     for name in metrics:
         measure, scale = MEASURES[name]
         after, before = (measure(data.truth, p, data.weights) for p in (data.predicted, other))
-        paired = PLAIN._replace(cv_variance=scale.cv_variance)
+        paired = PLAIN._replace(variances=scale.variances)
         found = jackknifed(after - before, paired, data.cross_validated)
         row = {"metric": name, "n": data.speakers, "before": before[0], "after": after[0]}
         rows.append(row | {"change": found.pop("value"), **found})

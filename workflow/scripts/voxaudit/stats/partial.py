@@ -13,8 +13,8 @@ from scipy.linalg import orth
 from scipy.stats import t
 from sklearn.tree import DecisionTreeRegressor
 
-from voxaudit.stats.adjusted import LARGE_PART, confound_rows, verdict_of
-from voxaudit.stats.agreement import CV_CORRELATION, Scores, fisher
+from voxaudit.stats.adjusted import CV_VARIANCE, LARGE_PART, confound_rows, verdict_of
+from voxaudit.stats.agreement import Scores, fisher
 from voxaudit.stats.bands import MARGIN, coarse_columns
 from voxaudit.stats.folds import score_folds
 from voxaudit.stats.intervals import ALPHA
@@ -124,7 +124,7 @@ def partial_row(frame: pd.DataFrame, confounds: pd.DataFrame, best_of: int = 1) 
         return row
 
     value, pulls = left.correlation()
-    widened = np.sqrt(CV_CORRELATION if data.cross_validated else 1.0)
+    widened = np.sqrt(CV_VARIANCE if data.cross_validated else 1.0)
     # On Fisher's scale. The variance that is seen in few speakers can be far too small.
     error = widened * max(np.linalg.norm(pulls) / max(1 - value**2, 1e-9), freedom**-0.5)
     z = _beyond(left) / widened
@@ -165,13 +165,15 @@ def confound_terms(data: Scores, confounds: pd.DataFrame) -> np.ndarray:
     own = own_terms(confounds, data.share)
     if confounds.empty:
         return own
-    sides = data.truth, data.predicted
-    blocks = [*pair_terms(confounds, data.share), *(_by_tree(v, data, confounds) for v in sides)]
-
-    def matters(block: np.ndarray) -> bool:
-        return min(p_follows(v, block, own, data.speaker) for v in sides) < ALPHA / len(blocks)
-
-    return np.hstack([own, *filter(matters, blocks)])
+    sides, pairs = (data.truth, data.predicted), pair_terms(confounds, data.share)
+    level = ALPHA / (len(pairs) + len(sides))
+    kept = [p for p in pairs if min(p_follows(v, p, own, data.speaker) for v in sides) < level]
+    for values in sides:
+        tree = _by_tree(values, data, confounds)
+        # A tree that finds nothing new runs against the speakers that it was not grown on.
+        helps = Left.by(own, Scores(data.speaker, values, tree[:, 0], False)).covariance > 0
+        kept += [tree] * (helps and p_follows(values, tree, own, data.speaker) < level)
+    return np.hstack([own, *kept])
 
 
 def _by_tree(values: np.ndarray, data: Scores, confounds: pd.DataFrame) -> np.ndarray:
