@@ -64,12 +64,12 @@ def checked_features(table: pd.DataFrame, source: str | Path, gaps: bool = False
 
 
 def checked_predictions(
-    table: pd.DataFrame, source: str | Path, required: Sequence[str] = PREDICTIONS[:5]
+    table: pd.DataFrame, source: str | Path, required: Sequence[str] = PREDICTIONS[:4]
 ) -> pd.DataFrame:
     identity = [*model_keys(table), *table.filter(["repeat"]), "recording"]
     _require(table, source, required, filled=[*required, *identity], unique=identity)
-    # The estimates of a score come with no other `score`.
-    if "score" in table and not table[list(OUTCOME)].isin([0, 1]).all(axis=None):
+    is_estimate = "score" not in table and table["truth"].nunique() > 2
+    if not is_estimate and not table[list(OUTCOME)].isin([0, 1]).all(axis=None):
         raise InputError(f"{source}: `truth` and `predicted` must be 0 or 1.")
     return table
 
