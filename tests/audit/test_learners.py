@@ -70,7 +70,7 @@ def test_each_regressor_beats_the_mean_and_stays_on_the_scale(name):
 
 
 def test_features_that_only_name_the_speaker_tell_nothing_of_new_people():
-    rows, values = scored(60)
+    rows, _ = scored(60)
     rows = indexed(rows.loc[rows.index.repeat(5)])
     names = np.random.default_rng(1).normal(size=(60, 4)).repeat(5, axis=0)
     found = validation(rows, names).predictions(Cell(*KEY, "rf"))
