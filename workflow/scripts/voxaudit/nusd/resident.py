@@ -1,7 +1,7 @@
 """Training for a GPU, where so small a network waits on the host and on kernel launches.
 
 Segments stay on the device, a step is one CUDA graph, and scoring takes large batches. On a CPU
-the same code runs without the graph, which is all that the tests can check.
+the same code runs without the graph, so only a machine with a card can test that.
 """
 
 import copy
