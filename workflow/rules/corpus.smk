@@ -1,5 +1,7 @@
 """Reading and checking the corpora."""
 
+from voxaudit.workflow.table_config import reading_keys
+
 
 rule demo_corpus:
     localrule: True
@@ -31,7 +33,7 @@ rule read_corpus:
         corpus="<results>/{study}/work/corpus.json",
         problems="<results>/{study}/problems.tsv",
     params:
-        settings=settings_by_study("corpus", "keep_pauses", "feature_tables"),
+        settings=lambda wildcards: settings(wildcards.study, *reading_keys(section(wildcards.study))),
         exclude=excludes_bad_recordings,
     wildcard_constraints:
         study=one_of(CORPORA),
@@ -72,6 +74,60 @@ rule accept_corpus:
         ENVIRONMENT
     script:
         "../scripts/accept_corpus.py"
+
+
+# For a corpus of tables, this stands in for the rule `decoding_faults`, so that no audio rule runs.
+rule no_audio:
+    localrule: True
+    input:
+        recordings="<results>/{study}/recordings.tsv",
+        columns=known_columns,
+        code=code("no_audio.py"),
+    output:
+        faults="<results>/{study}/decoding_faults.tsv",
+        warnings="<results>/{study}/decoding_warnings.tsv",
+        index="<results>/{study}/work/audio_index.parquet",
+    wildcard_constraints:
+        study=one_of(WITHOUT_AUDIO),
+    log:
+        "<logs>/{study}/no_audio.log",
+    priority: 10
+    threads: 1
+    resources:
+        mem_mb=memory(1000),
+        runtime=minutes(5),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/no_audio.py"
+
+
+# A table that is made from audio then says why it is skipped.
+rule needs_audio:
+    localrule: True
+    input:
+        code=code("needs_audio.py"),
+    output:
+        table="<results>/{study}/tables/{name}.tsv",
+    params:
+        synthetic=synthetic,
+    wildcard_constraints:
+        study=one_of(WITHOUT_AUDIO),
+        name="shortcuts",
+    log:
+        "<logs>/{study}/tables/{name}.log",
+    threads: 1
+    resources:
+        mem_mb=memory(500),
+        runtime=minutes(5),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/needs_audio.py"
+
+
+ruleorder: no_audio > decoding_faults
+ruleorder: needs_audio > shortcuts
 
 
 # With no output, it lists the problems every time that it is asked for.

@@ -11,7 +11,8 @@ with job(snakemake), results_in(snakemake.output) as results:
     for corpus, kind, audio in zip(
         given.corpora, snakemake.params.kinds, (given.ours, given.theirs), strict=True
     ):
-        index = read_index(audio)
-        decoded = {"index": index, "profile": audio_profile(AudioStore(audio), index)}
-        sides.append(read_json(corpus) | kind | decoded)
+        sides.append(read_json(corpus) | kind)
+        if given.ours and given.theirs:
+            index = read_index(audio)
+            sides[-1] |= {"index": index, "profile": audio_profile(AudioStore(audio), index)}
     results |= {"shared": overlap(*sides).left_out, "differences": difference_table(*sides)}

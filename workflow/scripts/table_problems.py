@@ -9,7 +9,5 @@ with job(snakemake):
     tables = read_tables(**settings, corpus=read_json(given.corpora[0]), listed=listed)
     files = zip(snakemake.params.corpora, given.corpora, given.excluded, strict=True)
     found = {name: {"corpus": corpus, "excluded": excluded} for name, corpus, excluded in files}
-    problems = table_problems(
-        tables, settings["roles"], settings["keep"], found, listed, settings["label"]
-    )
+    problems = table_problems(tables, settings["keep"], found, listed, settings["label"])
     write_table(problems, snakemake.output.problems)

@@ -7,21 +7,19 @@ import pandas as pd
 
 from voxaudit.audio.source import Source
 from voxaudit.corpora.differences import difference_table, early_warnings
-from voxaudit.corpora.feature_columns import words
 from voxaudit.corpora.feature_tables import (
-    MOST_NAMED,
+    MAIN,
     FeatureTable,
     features_of,
     left_out_text,
+    read_feature_table,
     read_for_training,
     table_warnings,
 )
-from voxaudit.corpora.formats import COLUMNS
-from voxaudit.corpora.model import Problem
+from voxaudit.corpora.model import Problem, TableRows
 from voxaudit.corpora.overlap import Side, overlap
 from voxaudit.corpora.problems import problem_table
-from voxaudit.corpora.recordings import labels
-from voxaudit.corpora.roles import PLACES
+from voxaudit.corpora.recordings import labels, scores
 from voxaudit.errors import InputError, Skipped
 from voxaudit.progress import log
 from voxaudit.tables import read_json, read_table
@@ -29,35 +27,34 @@ from voxaudit.tables.people import some
 from voxaudit.tables.users import column_name
 
 Table: TypeAlias = pd.DataFrame
+MOST_FEATURES_NAMED = 150
 
 
 def _files(corpus: Mapping[str, Any]) -> pd.Series:
-    return pd.Series(
-        {name: Source(**audio["source"]).file for name, audio in corpus["audio"].items()}
-    )
+    files = {name: Source(**audio["source"]).file for name, audio in corpus["audio"].items()}
+    return pd.Series(files or corpus.get("names", {}))
+
+
+def _known(corpus: Mapping[str, Any], name: str) -> TableRows | None:
+    known = corpus.get("tables", {}).get(name)
+    return TableRows(*known) if known else None
 
 
 def read_tables(
     paths: Mapping[str, str],
-    roles: Mapping[str, Sequence[str]],
     keep: Sequence[str],
     corpus: Mapping[str, Any],
     listed: Table,
     label: str,
 ) -> dict[str, FeatureTable]:
-    """The main corpus alone decides which columns are features.
-
-    A table in `roles` is the manifest itself. Only the columns named there, and those that have a
-    meaning for us, then count as the manifest's.
-    """
-    tables = {}
-    for name, path in paths.items():
-        manifest = listed.drop(columns="seconds").astype("str")
-        if name in roles:
-            named = {*map(words, [*COLUMNS, label, *roles[name]])}
-            manifest = manifest[[n for n in manifest if words(n) in named or PLACES.fullmatch(n)]]
-        tables[name] = read_for_training(path, manifest, _files(corpus), label, keep)
-    return tables
+    """The main corpus alone decides which columns are features."""
+    manifest, scored = listed.drop(columns="seconds").astype("str"), corpus.get("scored", False)
+    return {
+        name: read_for_training(
+            path, manifest, _files(corpus), label, keep, _known(corpus, name), scored
+        )
+        for name, path in paths.items()
+    }
 
 
 def table_features(
@@ -74,12 +71,31 @@ def table_features(
         if table.left_out:
             log.warning("Left out of the features %s: %s.", name, left_out_text(table.left_out))
         return features_of(table, files, corpus_name)
-    return features_of(table, files.drop(shared["recording"]), corpus_name, _files(main))
+    files = files.drop(shared["recording"])
+    if (own := _own_table(table, name, corpus)) is not None:
+        return features_of(own, files, corpus_name)
+    if _known(main, name):
+        raise Skipped("it has no features; name its table in its own `feature_tables`")
+    return features_of(table, files, corpus_name, _files(main))
+
+
+def _own_table(main: FeatureTable, name: str, corpus: Mapping[str, Any]) -> FeatureTable | None:
+    """An external corpus's, with the main one's columns. None if its rows are in the main one."""
+    path, known = corpus.get("feature_tables", {}).get(name), _known(corpus, name)
+    if path is None or (known is None and main.path.partition(", sheet")[0] == path):
+        return None
+    needed = list(main.values)
+    try:
+        table = read_feature_table(path, lambda n: None if n in needed else "not needed", known)
+    except InputError as error:
+        raise Skipped(f"its table for {name} cannot be read") from error
+    if lacking := [column for column in needed if column not in table.values]:
+        raise Skipped(f"its table for {name} has no numbers under {some(lacking)}")
+    return table._replace(values=table.values[needed])
 
 
 def table_problems(
     tables: Mapping[str, FeatureTable],
-    column_roles: Mapping[str, Sequence[str]],
     keep_columns: Sequence[str],
     found: Mapping[str, Mapping[str, str]],
     listed: Table,
@@ -91,18 +107,27 @@ def table_problems(
         raise InputError(
             f"config: audit.keep_columns: no feature table has numbers under `{absent[0]}`."
         )
-    corpora = {}
+    corpora, main = {}, read_json(found[MAIN]["corpus"])
     for name, files in found.items():
         left_out = read_table(files["excluded"])["recording"].dropna()
         corpora[name] = pd.concat([_files(read_json(files["corpus"])), left_out.set_axis(left_out)])
     problems: list[Problem] = []
+    scored = main.get("scored", False)
+    truth = (scores if scored else labels)(listed, label)
     for name, table in tables.items():
-        problems += table_warnings(name, table, corpora, labels(listed, label))
-        if name in column_roles:
+        known = _known(main, name)
+        # Reading the corpus has said which rows of such a table it does not use.
+        own = (
+            {MAIN: table.recording.set_axis(table.recording).drop_duplicates()}
+            if known
+            else corpora
+        )
+        problems += table_warnings(name, table, own, truth, scored)
+        if known and known.others is not None:
             cause = (
                 f"the feature table {name} is the manifest itself, so these count as features: "
-                f"{some(table.values, MOST_NAMED)}. Name any clinical score under `confounds` or "
-                "`severity`, or keep the features in a table of their own"
+                f"{some(table.values, MOST_FEATURES_NAMED)}. Name any that is "
+                "no measure of the voice under `confounds` or `symptoms`"
             )
             problems.append(Problem("warning", table.path, "", cause))
     return problem_table(problems)
@@ -114,12 +139,15 @@ def external_problems(
     problems, shared = early_warnings(difference_table(ours, theirs)), overlap(ours, theirs)[0]
     files = _files(theirs).drop(shared["recording"])
     for name, table in tables.items():
-        path = table.path
+        path = theirs.get("feature_tables", {}).get(name, table.path)
         try:
             table_features(tables, name, theirs, corpus_name, ours, shared)
         except Skipped as reason:
             cause = f"{reason}, so this corpus cannot be tested if the headline picks {name}"
-            problems.append(Problem("warning", path, "", cause))
+            # The report shows a cause, and so only the place may quote the table.
+            problems.append(Problem("warning", str(reason.__cause__ or path), "", cause))
+            if path != table.path or _known(ours, name):
+                continue
             rows = table.rows_of(files, corpus_name)
             counts = rows.value_counts().reindex(files.index, fill_value=0)
             problems += [

@@ -12,11 +12,13 @@ import numpy as np
 import pandas as pd
 
 from voxaudit.corpora.confounds import MAX_CODES
+from voxaudit.corpora.joins import TIMES, VISITS
 from voxaudit.corpora.roles import AGES, EDUCATION, GENDERS, PLACES, RATINGS
 from voxaudit.stats.rates import auc
 from voxaudit.tables.users import MISSING, numbers
 
 ID, ROW, LABEL, FACT = "an ID", "a row number", "the label", "a fact about the person or the place"
+OCCASION = "a visit, a take or a time"
 LISTED, TIME = "a column of the manifest", "a place in the file"
 # Matched against a name's words, with one space between them.
 NAMES = {
@@ -27,12 +29,14 @@ NAMES = {
         r" ?(id|no|nr|num|number|code|name|index)?"
     ),
     TIME: r"frame ?(time|index)|start|end",
+    OCCASION: r"(trial|take|rep(etition)?|run|attempt|order)( ?(no|nr|num|number|index))?",
     LABEL: r"(class|label|target|diagnosis|group|status|outcome|truth)s?|y true",
     FACT: r"age|gender|sex|fold|split",
 }
 FEWEST_ROWS = 8  # under this, a pattern is too easily chance
 SAME_ORDER = 0.999  # a rank correlation, which survives scaling and rounding
 LABEL_AUC = 0.99
+SCORE_RHO = 0.9  # a rank correlation that a part of a clinical score has with the whole
 RECODED_AUC = 0.95  # of a column with two values, such as the label before a few corrections
 SEPARATED_SPEAKERS = 15  # of each class
 
@@ -51,6 +55,8 @@ def reason_by_name(name: str, label: str, listed: Collection[str]) -> str | None
     for reason, pattern in NAMES.items():
         if re.fullmatch(pattern, words(name)):
             return reason
+    if TIMES.fullmatch(name) or VISITS.fullmatch(name):
+        return OCCASION
     if words(name) in listed:
         return LISTED
     facts = (PLACES, AGES, GENDERS, EDUCATION, RATINGS)
@@ -74,11 +80,13 @@ def counts_rows(cells: pd.Series) -> bool:
 
 
 def reasons_by_content(
-    values: pd.DataFrame, truth: pd.Series, manifest: pd.DataFrame
+    values: pd.DataFrame, truth: pd.Series | None, manifest: pd.DataFrame
 ) -> dict[str, str]:
     """`values` is by recording. `manifest` is text, with `recording` and `speaker`."""
     found: dict[str, str] = {}
-    for column, reason in _copies(values, truth, manifest.loc[values.index]):
+    manifest = manifest.loc[values.index]
+    of_label = [] if truth is None else _label_copies(values, truth, manifest["speaker"])
+    for column, reason in (*of_label, *_copies(values, manifest)):
         found.setdefault(column, reason)
     return found
 
@@ -90,13 +98,23 @@ def separation(cells: pd.Series, truth: pd.Series) -> float:
     return max(value, 1 - value)
 
 
-def _copies(
-    values: pd.DataFrame, truth: pd.Series, manifest: pd.DataFrame
-) -> Iterator[tuple[str, str]]:
-    speakers, distinct = manifest["speaker"], values.nunique()
-    whole = (values.fillna(0) % 1 == 0).all()
-    codes = values.loc[:, (distinct > 1) & (distinct <= len(values) / 2)]
+def tells_label(cells: pd.Series, truth: pd.Series) -> bool:
+    """By its values, or by which of them are missing."""
+    return any(separation(x, truth) >= LABEL_AUC for x in [cells, *[cells.isna()] * cells.hasnans])
 
+
+def tells_score(cells: pd.Series, truth: pd.Series) -> bool:
+    return cells.nunique() > 1 and abs(cells.corr(truth, method="spearman")) >= SCORE_RHO
+
+
+def _whole(values: pd.DataFrame) -> pd.Series:
+    return (values.fillna(0) % 1 == 0).all()
+
+
+def _label_copies(
+    values: pd.DataFrame, truth: pd.Series, speakers: pd.Series
+) -> Iterator[tuple[str, str]]:
+    distinct, whole = values.nunique(), _whole(values)
     for column in values.columns[values.isna().any()]:
         if len(truth) >= FEWEST_ROWS and separation(values[column].isna(), truth) >= LABEL_AUC:
             yield column, "filled in for one class only"
@@ -111,6 +129,10 @@ def _copies(
         if coded and separation(values[column], truth) >= least:
             yield column, "a copy of the label"
 
+
+def _copies(values: pd.DataFrame, manifest: pd.DataFrame) -> Iterator[tuple[str, str]]:
+    speakers, distinct, whole = manifest["speaker"], values.nunique(), _whole(values)
+    codes = values.loc[:, (distinct > 1) & (distinct <= len(values) / 2)]
     ranks = values.rank()
     for name, cells in manifest.items():
         cells = cells.mask(cells.str.lower().isin(MISSING)).dropna()

@@ -9,6 +9,7 @@ import pandas as pd
 from voxaudit.errors import InputError
 from voxaudit.tables.users import (
     HEADER_WITHIN_ROWS,
+    WORKBOOKS,
     NoSuchHeader,
     Reading,
     below_header,
@@ -51,15 +52,14 @@ def read_export(path: str | Path) -> pd.DataFrame:
 
 def _without_our_header(path: Path) -> tuple[pd.DataFrame, str] | None:
     """The table, and the header of its IDs."""
-    seen = [reading for reading in readings(path) if not reading.hidden]
-    if seen and not seen[0].sheet and _is_arff(seen[0]):
-        table = _arff(path)
+    if (table := read_arff(path)) is not None:
         return next(((table, name) for name in ID_COLUMNS if name in table), None)
+    seen = [reading for reading in readings(path) if not reading.hidden]
     tops = (row for reading in seen for row in reading.rows[:HEADER_WITHIN_ROWS])
     cells = {column_name(cell) for row in tops for cell in row}
     if name := next((name for name in ID_COLUMNS if name in cells), None):
         return read_user_table(path, [name]), name
-    unnamed = [table for reading in seen if (table := _under_an_empty_cell(reading)) is not None]
+    unnamed = [each for reading in seen if (each := _under_an_empty_cell(reading)) is not None]
     return (unnamed[0], ID_COLUMNS[-2]) if len(unnamed) == 1 else None
 
 
@@ -97,6 +97,12 @@ def _unquoted(cell: str) -> str:
     if len(cell) > 1 and cell[0] == cell[-1] and cell[0] in "'\"":
         return re.sub(r"""\\(['"%\\])""", r"\1", cell[1:-1]).strip()
     return cell
+
+
+def read_arff(path: Path) -> pd.DataFrame | None:
+    """None for any other kind of table."""
+    first = None if path.suffix.lower() in WORKBOOKS else next(readings(path))
+    return _arff(path) if first and _is_arff(first) else None
 
 
 def _is_arff(reading: Reading) -> bool:

@@ -3,20 +3,23 @@
 import math
 import unicodedata
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 import pandas as pd
 
 from voxaudit.corpora import feature_columns as columns
+from voxaudit.corpora.assembly import read_cells
 from voxaudit.corpora.feature_exports import read_export
 from voxaudit.corpora.files import AUDIO_SUFFIXES
-from voxaudit.corpora.model import Problem
+from voxaudit.corpora.joins import name_column
+from voxaudit.corpora.model import Problem, TableRows
 from voxaudit.corpora.recordings import labels
 from voxaudit.errors import InputError, Skipped
 from voxaudit.tables.missing import is_missing_code
 from voxaudit.tables.people import some
-from voxaudit.tables.users import MISSING, column_name, parse_number, place_of
+from voxaudit.tables.users import MISSING, NoSuchHeader, column_name, parse_number, place_of
 
 MAIN = "main"  # in the column `corpus`, as is an empty cell
 UNDEFINED = ("--undefined--", "undefined", "?")  # Praat's and Weka's missing values
@@ -59,10 +62,12 @@ class FeatureTable(NamedTuple):
 
 
 def read_feature_table(
-    path: str | Path, reason: Callable[[str], str | None] = NEVER_FEATURES.get
+    path: str | Path,
+    reason: Callable[[str], str | None] = NEVER_FEATURES.get,
+    known: TableRows | None = None,
 ) -> FeatureTable:
     """Every column of numbers, but for those whose name gives a `reason` to leave it unread."""
-    table = read_export(path)
+    table = _cells(path, known)
     rows = _rows(table, path)
     path = rows.path
     others = table.drop(columns=["recording", "corpus"], errors="ignore")
@@ -74,6 +79,32 @@ def read_feature_table(
     ignored = [name for name in numbers if name not in values]
     empty = [n for n in ignored if others[n].str.lower().isin([*MISSING, *UNDEFINED]).all()]
     return rows._replace(values=values, ignored=ignored, empty=empty, left_out=left_out)
+
+
+def read_to_score(path: str | Path, needed: Collection[str]) -> FeatureTable:
+    """A saved model's columns alone. Rows that have no names are known by their numbers."""
+
+    def reason(name: str) -> str | None:
+        return None if name in needed else "not the model's"
+
+    cells = read_cells(Path(path), None, needed)
+    if lacking := [name for name in needed if name not in cells]:
+        raise InputError(
+            f"{path}: the model needs a column of numbers called {lacking[0]!r}; add it."
+        )
+    if name_column(cells, {}) or any(cells[n].is_unique for n in ("name", "id") if n in cells):
+        with suppress(NoSuchHeader):
+            return read_feature_table(path, reason)
+    names = [(row, f"row {row}") for row in cells.index]
+    return read_feature_table(path, reason, TableRows(str(path), None, [*cells], names, None))
+
+
+def _cells(path: str | Path, known: TableRows | None) -> pd.DataFrame:
+    if known is None:
+        return read_export(path)
+    cells, names = read_cells(Path(path), known.sheet, known.header), dict(known.rows)
+    cells = cells.loc[[*names]].drop(columns="corpus", errors="ignore")
+    return cells.assign(recording=pd.Series(names, dtype=str))
 
 
 def _rows(table: pd.DataFrame, path: str | Path) -> FeatureTable:
@@ -88,20 +119,38 @@ def _rows(table: pd.DataFrame, path: str | Path) -> FeatureTable:
 
 
 def read_for_training(
-    path: str | Path, manifest: pd.DataFrame, files: pd.Series, label: str, keep: Collection[str]
+    path: str | Path,
+    manifest: pd.DataFrame,
+    files: pd.Series,
+    label: str,
+    keep: Collection[str],
+    known: TableRows | None = None,
+    scored: bool = False,
 ) -> FeatureTable:
     """The table less its IDs, row numbers, labels and the manifest's columns, but for `keep`.
 
     `manifest` is the main corpus's, as text and by recording, and `files` has its audio files.
     """
     listed, kept = {*map(columns.words, manifest)}, {*map(column_name, keep)}
-    table = read_feature_table(
-        path, lambda name: None if name in kept else columns.reason_by_name(name, label, listed)
-    )
+    others = (known and known.others) or {}
+
+    def reason(name: str) -> str | None:
+        return (
+            None
+            if name in kept
+            else others.get(name) or columns.reason_by_name(name, label, listed)
+        )
+
+    table = read_feature_table(path, reason, known)
     rows = table.rows_of(files).drop_duplicates()
     doubtful = table.values.drop(columns=[*kept], errors="ignore")
     own = doubtful.loc[rows.index].set_axis(rows.to_numpy())
-    found = columns.reasons_by_content(own, labels(manifest, label), manifest.drop(columns=label))
+    if scored:  # a copy of a score is found as a copy of any other column is
+        found = columns.reasons_by_content(own, None, manifest)
+    else:
+        found = columns.reasons_by_content(
+            own, labels(manifest, label), manifest.drop(columns=label)
+        )
     found |= {
         name: columns.ROW
         for name in doubtful
@@ -168,11 +217,13 @@ def _endings(cell: str) -> list[tuple[str, ...]]:
     return [parts[start:] for start in range(len(parts))]
 
 
-def row_problems(name: str, path: str, files: pd.Series) -> list[Problem]:
+def row_problems(
+    name: str, path: str, files: pd.Series, known: TableRows | None = None
+) -> list[Problem]:
     """The main corpus's recordings that have no row, or several."""
     recordings = files.index
     try:
-        rows = _rows(read_export(path), path).rows_of(files)
+        rows = _rows(_cells(path, known), path).rows_of(files)
     except InputError as error:
         return [Problem("error", "", "", str(error))]
     if rows.empty and len(recordings):
@@ -216,9 +267,13 @@ def features_of(
 
 
 def table_warnings(
-    name: str, table: FeatureTable, corpora: Mapping[str, pd.Series], truth: pd.Series
+    name: str,
+    table: FeatureTable,
+    corpora: Mapping[str, pd.Series],
+    truth: pd.Series,
+    scored: bool = False,
 ) -> list[Problem]:
-    """`corpora` has the file of every recording found, and `truth` the main corpus's labels."""
+    """`corpora` has the file of every recording found, and `truth` the main corpus's outcome."""
     used = pd.concat([table.rows_of(found, corpus) for corpus, found in corpora.items()]).index
     extra = f"extra row in the feature table {name}: no corpus has this recording"
     problems = [
@@ -228,12 +283,15 @@ def table_warnings(
     rows = table.rows_of(corpora[MAIN])
     rows = rows[rows.isin(truth.index)]
     values = table.values.loc[rows.index].set_axis(rows.to_numpy())
+    does = (
+        "follows the score very closely" if scored else "tells the classes apart almost perfectly"
+    )
+    suspect = columns.tells_score if scored else columns.tells_label
     remarks = [
-        f"{LABEL_WARNING}: the column `{column}` of {name} tells the classes apart almost "
-        "perfectly. If it was made from the label, take it out of the table"
+        f"{LABEL_WARNING}: the column `{column}` of {name} {does}. If it was made from the label, "
+        "take it out of the table"
         for column, cells in values.items()
-        if columns.separation(cells, truth) >= columns.LABEL_AUC
-        or (cells.hasnans and columns.separation(cells.isna(), truth) >= columns.LABEL_AUC)
+        if suspect(cells, truth)
     ]
     if table.left_out:
         remarks.append(f"left out of the features {name}: {left_out_text(table.left_out)}")

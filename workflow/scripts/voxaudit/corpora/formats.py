@@ -1,6 +1,7 @@
 """The table of corpus formats. The Snakefile imports it, so their readers are in `inspection`."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from voxaudit.errors import InputError, require_known
@@ -20,13 +21,14 @@ class Format(NamedTuple):
 OUTCOME_KEYS = ("label", "target")
 MANIFEST_KEYS = (
     *(*OUTCOME_KEYS, "positive", "negative", "female", "male"),
-    *("audio", "sheet", "columns", "where"),
+    *("audio", "sheet", "columns", "where", "join", "pattern", "feature_tables"),
 )
 # The columns that have a meaning for us, and so that `columns` can point elsewhere.
 COLUMNS = (
     *("path", "recording", "speaker", "gender", "age", "age_group", "split"),
-    *("site", "device", "batch", "task"),
+    *("site", "device", "batch", "task", "visit", "seconds"),
 )
+NO_AUDIO = "it needs audio, and the corpus has only tables."
 PITT, PICTURE = "DementiaBank's Pitt corpus", "picture description"
 FORMATS = {
     "manifest": Format(None, ("path",), MANIFEST_KEYS),
@@ -75,6 +77,20 @@ def is_scored(corpus: Mapping[str, Any]) -> bool:
     return "target" in corpus
 
 
+def has_audio(corpus: Mapping[str, Any]) -> bool:
+    """Resolving the config gives `audio: false` to a table that names no audio."""
+    return corpus.get("audio") is not False
+
+
+def audio_folder(corpus: Mapping[str, Any]) -> Path | None:
+    return Path(corpus["audio"]) if corpus.get("audio") else None
+
+
+def joined_tables(corpus: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """Each with its `path`, and any `keys` and `sheet`."""
+    return [{"path": each} if isinstance(each, str) else each for each in corpus.get("join", [])]
+
+
 def _folded(header: str) -> str:
     return " ".join(header.split()).lower()
 
@@ -89,6 +105,10 @@ def check_corpus(study: str, corpus: Mapping[str, Any], external: str = "") -> N
         raise InputError(f"config: {key}: the format {name} needs `{missing[0]}`; add it.")
     if "same_ids" in corpus and not external:
         raise InputError(f"config: {key}: `same_ids` is for an external corpus; move it there.")
+    if "feature_tables" in corpus and not external:
+        raise InputError(f"config: {key}: `feature_tables` goes beside `corpus`; move it there.")
+    if not has_audio(corpus) and study != "audit":
+        raise InputError(f"config: {key}: this study needs audio; remove `audio: false`.")
     if extra := sorted(set(corpus) - {"format", "synthetic", "same_ids", *required, *optional}):
         raise InputError(f"config: {key}: the format {name} takes no `{extra[0]}`; remove it.")
     require_known(f"{key}.columns", corpus.get("columns", {}), COLUMNS)

@@ -16,7 +16,9 @@ from voxaudit.audio.source import BadAudio, Source, sample_ranges
 from voxaudit.audio.stream import read_stream
 from voxaudit.corpora import challenge, daic_woz, manifest, pitt
 from voxaudit.corpora.feature_tables import row_problems
+from voxaudit.corpora.formats import has_audio
 from voxaudit.corpora.model import Corpus, Problem
+from voxaudit.corpora.table_rows import examine_rows, tables_of
 from voxaudit.digests import content_digest, member_digest
 from voxaudit.errors import InputError
 
@@ -47,6 +49,7 @@ class Findings:
 def read_corpus(settings: Mapping[str, Any], threads: int = 1) -> tuple[Corpus, dict[str, str]]:
     """The corpus with only its usable recordings, and a digest of each one's audio file.
 
+    With no audio the digests are of the features, where those could tell two recordings apart.
     Bad input never raises: it ends up in the corpus's problems.
     """
     try:
@@ -54,6 +57,8 @@ def read_corpus(settings: Mapping[str, Any], threads: int = 1) -> tuple[Corpus, 
     except InputError as error:
         empty = pd.DataFrame(columns=["recording", "speaker", "gender", "age"])
         corpus = Corpus(empty, {}, [Problem("error", "", "", str(error))])
+    if not has_audio(settings["corpus"]):
+        return _inspect_tables(corpus, settings)
     with ThreadPoolExecutor(threads) as pool:
         found = dict(zip(corpus.sources, pool.map(inspect, corpus.sources.values()), strict=True))
 
@@ -67,8 +72,7 @@ def read_corpus(settings: Mapping[str, Any], threads: int = 1) -> tuple[Corpus, 
     unusable.update(name for name, findings in found.items() if findings.error)
     usable = pd.Series({name: source.file for name, source in corpus.sources.items()}, dtype=str)
     usable = usable.drop(list(unusable), errors="ignore")
-    for name, path in settings.get("feature_tables", {}).items():
-        problems += row_problems(name, path, usable)
+    problems += _row_problems(corpus, settings, usable)
     problems += [
         Problem("error", corpus.sources[recording].file, recording, findings.error)
         for recording, findings in found.items()
@@ -81,7 +85,31 @@ def read_corpus(settings: Mapping[str, Any], threads: int = 1) -> tuple[Corpus, 
     kept.insert(2, "seconds", [round(found[name].seconds, 3) for name in kept["recording"]])
     sources = {name: corpus.sources[name] for name in kept["recording"]}
     digests = {name: found[name].digest for name in sources}
-    return Corpus(kept, sources, problems, corpus.cohort_lists), digests
+    return replace(corpus, recordings=kept, sources=sources, problems=problems), digests
+
+
+def _inspect_tables(corpus: Corpus, settings: Mapping[str, Any]) -> tuple[Corpus, dict[str, str]]:
+    def left_out(problems: Sequence[Problem]) -> set[str]:
+        return {p.recording for p in problems if p.severity in ("error", "excluded")}
+
+    usable = pd.Series(corpus.names, dtype=str).drop([*left_out(corpus.problems)], errors="ignore")
+    digests, problems = dict[str, str](), corpus.problems
+    if len(usable):
+        digests, faults = examine_rows(corpus, tables_of(settings), usable)
+        problems = [*problems, *_row_problems(corpus, settings, usable), *faults]
+    kept = corpus.recordings[~corpus.recordings["recording"].isin(left_out(problems))]
+    names = {name: corpus.names[name] for name in kept["recording"]}
+    digests = {name: digest for name, digest in digests.items() if name in names}
+    return replace(corpus, recordings=kept, problems=problems, names=names), digests
+
+
+def _row_problems(corpus: Corpus, settings: Mapping[str, Any], usable: pd.Series) -> list[Problem]:
+    """An external corpus is only warned of those, since the headline may not need the table."""
+    return [
+        problem
+        for name, path in settings.get("feature_tables", {}).items()
+        for problem in row_problems(name, path, usable, corpus.tables.get(name))
+    ]
 
 
 def _copies(corpus: Corpus, found: Mapping[str, Findings]) -> Iterator[Problem]:

@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from voxaudit.corpora.assembly import assemble, outcome_columns, their_headers
 from voxaudit.corpora.files import (
     AUDIO_SUFFIXES,
     CORPUS_SUFFIXES,
@@ -17,60 +18,76 @@ from voxaudit.corpora.files import (
     files_under,
     manifest_audio,
 )
-from voxaudit.corpora.formats import label_of
-from voxaudit.corpora.model import Problem
+from voxaudit.corpora.formats import audio_folder, has_audio, joined_tables
+from voxaudit.corpora.joins import name_column
+from voxaudit.corpora.model import Problem, Severity
 from voxaudit.corpora.values import held, matches
 from voxaudit.errors import InputError
 from voxaudit.tables.identity import speaker_column
 from voxaudit.tables.people import gist, some
-from voxaudit.tables.redcap import flattened
 from voxaudit.tables.thousands import ungrouped
-from voxaudit.tables.users import NoSuchHeader, column_name, place_of, read_user_table
+from voxaudit.tables.users import column_name
+
+# From a table and its own header: the features, and what each other column of numbers is.
+Sorter = Callable[[pd.DataFrame, list[str]], tuple[list[str], dict[str, str]]]
 
 
 @dataclass
 class Listing:
     place: str  # the manifest with its sheet, or the folder
-    table: pd.DataFrame  # text, with `recording` and without `path`
+    table: pd.DataFrame  # text, with `recording` and without `path` or any features
     files: pd.Series  # each row's candidates, of which there should be one
     problems: list[Problem]
-    numbered: bool  # whether its rows are a table's
+    source: Path  # the table or folder whose rows these are
+    sheet: str | None
+    header: list[str]
+    others: dict[str, str]  # as the `Sorter` gave them
 
     def at(self, row: Any) -> str:
-        return f"{self.place}, row {row}" if self.numbered else str(self.files[row][0])
+        return str(self.files[row][0]) if self.source.is_dir() else f"{self.place}, row {row}"
+
+    def is_in(self, table: str) -> bool:
+        return Path(table).resolve() == self.source.resolve()
 
 
-def list_recordings(corpus: Mapping[str, Any]) -> Listing:
-    source, audio = Path(corpus["path"]), corpus.get("audio")
-    if audio is not None and not Path(audio).is_dir():
+def list_recordings(
+    corpus: Mapping[str, Any], feature_tables: Collection[str] = (), sort: Sorter | None = None
+) -> Listing:
+    """If one of the `feature_tables` has the manifest's rows, `sort` takes its features out."""
+    if (audio := audio_folder(corpus)) and not audio.is_dir():
         raise InputError(f"{audio}: no such folder; correct `audio` in the config.")
-    theirs = {ours: column_name(name) for ours, name in corpus.get("columns", {}).items()}
-    table = _read(corpus, theirs)
-    place = place_of(table, source)
-    if table.empty:
-        raise InputError(f"{place}: no rows follow the header; add one for each recording.")
-    table, notes = flattened(table, [theirs.get(name, name) for name in ("path", "recording")])
+    found, theirs = assemble(corpus, feature_tables), their_headers(corpus)
+    table, place, notes = found.table, found.place, []
     if "speaker" not in theirs and "speaker" not in table:
-        unlabelled = table.drop(columns=_outcomes(corpus), errors="ignore")
+        unlabelled = table.drop(columns=outcome_columns(corpus), errors="ignore")
         if name := speaker_column(unlabelled, place):
             theirs["speaker"] = name
             notes.append(f"the column `{name}` is taken as `speaker`")
-    ids = [theirs.get(name, name) for name in ("path", "recording", "speaker")]
-    table, marks = ungrouped(table, ids)
+    if not has_audio(corpus) and (name := _row_names(table, theirs)):
+        theirs.setdefault("recording", name)
     table = table.assign(**{ours: table[name] for ours, name in theirs.items()})
+    others: dict[str, str] = {}
+    if sort and found.source.resolve() in (Path(path).resolve() for path in feature_tables):
+        features, others = sort(table, found.header)
+        table = table.drop(columns=features)
+    ids = ("path", "recording", "speaker")
+    table, marks = ungrouped(table, [*ids, *(theirs.get(name, name) for name in ids)])
     kept, problems = _selected(table, corpus.get("where", {}), place)
-    problems += [Problem("note", place, "", note) for note in notes + marks]
+    problems += [Problem("note", place, "", note) for note in notes + marks] + found.problems
 
     given = table.get("recording", pd.Series("", table.index))[kept]
     if "path" in table:
-        beside = source / "_" if source.is_dir() else Path(audio, "_") if audio else source
-        cells = table["path"][kept]
+        beside = found.source / "_" if found.source.is_dir() else (audio and audio / "_")
+        beside, cells = beside or found.source, table["path"][kept]
         files = cells.map(lambda cell: [on_disk(manifest_audio(beside, cell))] if cell else [])
         unnamed = files[(given == "") & (cells != "")]
-        paths = unnamed.map(lambda found: Path(os.path.relpath(found[0], beside.parent)))
+        paths = unnamed.map(lambda own: Path(os.path.relpath(own[0], beside.parent)))
         given = given.mask(given == "", _names(paths).reindex(given.index, fill_value=""))
+    elif not audio:
+        given = given if "recording" in table else _numbered(table)[kept]
+        files = given.map(lambda name: [Path(name)])
     elif "recording" in table:
-        files, unlisted = files_by_id(table["recording"], audio_names(Path(corpus["audio"])))
+        files, unlisted = files_by_id(table["recording"], audio_names(audio))
         files = files[kept]
         if unlisted:
             cause = f"{len(unlisted)} of the audio files have no row in the table, and are not used"
@@ -78,49 +95,36 @@ def list_recordings(corpus: Mapping[str, Any]) -> Listing:
     else:
         raise InputError(
             f"{place}: no column gives the audio files' names (found: {', '.join(table)}); "
-            "name it in the config, as in `columns: {recording: Sample_ID}`."
+            "name it in the config, as in `columns: {recording: Sample_ID}`, or give a `pattern`."
         )
     # A config can name `sex` as a subgroup.
-    renamed = set(theirs.values()) - {*theirs, *_outcomes(corpus), "sex"}
+    renamed = set(theirs.values()) - {*theirs, *outcome_columns(corpus), "sex"}
     table = table[kept].drop(columns=[*renamed, "path"], errors="ignore")
     table["recording"] = [name or f"row {row}" for row, name in given.items()]
-    return Listing(place, table, files, problems, numbered=not source.is_dir())
+    listing = Listing(
+        place, table, files, problems, found.source, found.sheet, found.header, others
+    )
+    remarks: list[tuple[Severity, int, str]] = [("error", *each) for each in found.faults.items()]
+    remarks += [("note", row, f"it joins no row: in {other}") for row, other in found.unjoined]
+    listing.problems += [
+        Problem(severity, listing.at(row), table.at[row, "recording"], cause)
+        for severity, row, cause in remarks
+        if row in table.index
+    ]
+    return listing
 
 
-def _outcomes(corpus: Mapping[str, Any]) -> list[str]:
-    return [column_name(name) for name in (label_of(corpus), corpus.get("label")) if name]
+def _row_names(table: pd.DataFrame, theirs: Mapping[str, str]) -> str | None:
+    """With no audio, a column such as `filename` gives the IDs, or an `id` that never repeats."""
+    if name := name_column(table, theirs):
+        return None if name in ("path", theirs.get("path")) else name
+    return next((n for n in ("name", "id") if n in table and table[n].is_unique), None)
 
 
-def _read(corpus: Mapping[str, Any], theirs: Mapping[str, str]) -> pd.DataFrame:
-    source = Path(corpus["path"])
-    needed = [*_outcomes(corpus), *corpus.get("where", {}), *["path"] * ("audio" not in corpus)]
-    required = [*theirs.values(), *(n for n in map(column_name, needed) if n not in theirs)]
-    if source.is_dir():
-        table = folder_table(source)
-        if absent := [name for name in required if name not in table]:
-            raise InputError(
-                f"{source}: it is a folder, so it has no column {absent[0]!r} (found: "
-                f"{', '.join(table)}); use `label: folder`, or give a table as `path`."
-            )
-        return table
-    try:
-        return read_user_table(source, required, sheet=str(corpus.get("sheet", "")) or None)
-    except NoSuchHeader as error:
-        raise NoSuchHeader(
-            f"{error} Or let `voxaudit init {source}` write a config for the table as it is."
-        ) from error
-
-
-def folder_table(folder: Path) -> pd.DataFrame:
-    """A row for each audio file, with the first two folders that it lies in."""
-    rows = []
-    for file in files_under(folder, AUDIO_SUFFIXES):
-        path = file.relative_to(folder)
-        first, second, *_ = (*map(_composed, path.parent.parts), "", "")
-        rows.append((path.as_posix(), first, second, second and f"{first}/{second}"))
-    if not rows:
-        raise InputError(f"{folder}: it holds no file that ends in {', '.join(AUDIO_SUFFIXES)}.")
-    return pd.DataFrame(rows, columns=["path", "folder", "subfolder", "both_folders"], dtype=str)
+def _numbered(table: pd.DataFrame) -> pd.Series:
+    """IDs for rows that have none, which a title above the header does not change."""
+    speakers = table.get("speaker", pd.Series("", table.index)).replace("", "row")
+    return speakers + "_" + (speakers.groupby(speakers).cumcount() + 1).astype(str)
 
 
 def _selected(
@@ -213,9 +217,12 @@ def corpus_files(corpus: Mapping[str, Any]) -> list[Path]:
     """Every file that reading the corpus may open. Faults are left for the reader to name."""
     files = []
     if corpus["format"] == "manifest":
+        tables = [corpus["path"], *(each["path"] for each in joined_tables(corpus))]
+        tables += corpus.get("feature_tables", {}).values()
         with suppress(InputError):
-            files = [file for found in list_recordings(corpus).files for file in found]
-        return files if (table := Path(corpus["path"])).is_dir() else [table, *files]
+            if has_audio(corpus):
+                files = [file for found in list_recordings(corpus).files for file in found]
+        return [*(table for table in map(Path, tables) if not table.is_dir()), *files]
     for path in (Path(corpus[key]) for key in PATH_KEYS if key in corpus):
         files += files_under(path, CORPUS_SUFFIXES) if path.is_dir() else [path]
     return files

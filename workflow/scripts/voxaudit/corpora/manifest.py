@@ -1,21 +1,25 @@
 """Any corpus, described by a table with a row for each recording."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from voxaudit.audio.source import Source
 from voxaudit.corpora.cleaning import cleaned
-from voxaudit.corpora.formats import is_scored, label_of
+from voxaudit.corpora.feature_columns import ROW
+from voxaudit.corpora.formats import has_audio, is_scored, label_of
 from voxaudit.corpora.listing import Listing, list_recordings
 from voxaudit.corpora.manifest_labels import read_labels, read_target
 from voxaudit.corpora.model import Corpus, Problem
+from voxaudit.corpora.own_features import named_columns, sort_columns
+from voxaudit.corpora.table_rows import table_rows, tables_of
 from voxaudit.errors import InputError
 from voxaudit.tables import people
 from voxaudit.tables.groups import single_spaced
 from voxaudit.tables.identity import find_clashes
-from voxaudit.tables.users import NUMBER, column_name, spelling
+from voxaudit.tables.users import NO_GROUP, NUMBER, column_name, numbers, spelling
 
 NOT_A_LABEL = ("path", "recording", "speaker", "seconds", "age", "split")
 NOT_A_TARGET = ("path", "recording", "speaker", "seconds", "gender", "split")
@@ -37,11 +41,18 @@ def read(settings: Mapping[str, Any]) -> Corpus:
         raise InputError(
             f"{corpus['path']}: {corpus['target']!r} cannot be the target; name a column of scores."
         )
-    listing = list_recordings(corpus)
-    table, problems = listing.table, [*listing.problems, *_blank_speakers(listing)]
+    named, keep = named_columns(settings), settings.get("keep_columns", [])
+    sort = partial(sort_columns, outcomes={outcome, label} - {""}, named=named, keep=keep)
+    listing = list_recordings(corpus, tables_of(settings).values(), sort)
+    tables = table_rows(listing, settings)
+    counters = [name for name, what in listing.others.items() if what == ROW and name not in named]
+    table = listing.table.drop(columns=counters, errors="ignore")
+    problems = [*listing.problems, *_blank_speakers(listing)]
     for column in table.columns.difference(["recording", "speaker"]):
         table[column] = single_spaced(table[column])
-    spared = {"recording", "speaker", "split", label, outcome} - {"gender"}
+    spared = {"recording", "speaker", "split", "visit", label, outcome} - {"gender"}
+    if "visit" in table:  # day −7 and week 99 are no codes
+        table["visit"] = table["visit"].mask(table["visit"].str.lower().isin(NO_GROUP), "")
     table, doubts = cleaned(table, spared, corpus, listing.place)
     listing.table = table
     if "sex" in table and label != "sex" and not any(map(NUMBER.fullmatch, table["sex"])):
@@ -72,13 +83,15 @@ def read(settings: Mapping[str, Any]) -> Corpus:
     for column in [name for name in parsers if name in table]:
         table[column], faults = _parse_cells(listing, column, parsers[column])
         problems += faults
-    problems += _without_a_file(listing, corpus) + _repeats(listing) + _in_two_splits(listing)
+    if has_audio(corpus):
+        problems += _without_a_file(listing, corpus)
+    problems += _repeats(listing) + _in_two_splits(listing)
 
     excluded = {problem.recording for problem in problems if problem.severity == "excluded"}
-    sources = {
-        name: Source(str(files[0]))
-        for name, files in zip(table["recording"], listing.files, strict=True)
-        if len(files) == 1 and name not in excluded
+    files = {
+        name: str(found[0]) if found else name
+        for name, found in zip(table["recording"], listing.files, strict=True)
+        if (len(found) == 1 or not has_audio(corpus)) and name not in excluded
     }
     # What the config leaves out need not be sound, unless a row that it keeps has the same ID.
     unused = excluded.difference(table["recording"][table[outcome].notna()])
@@ -87,9 +100,12 @@ def read(settings: Mapping[str, Any]) -> Corpus:
     rest = [name for name in table if name not in (*first, "seconds")]
     as_in_config = {label: corpus.get("label"), outcome: label_of(corpus)}
     as_in_config.pop("gender", None)
-    return Corpus(
-        table.reindex(columns=first + rest).rename(columns=as_in_config), sources, problems
-    )
+    recordings = table.reindex(columns=first + rest).rename(columns=as_in_config)
+    if has_audio(corpus):
+        sources = {name: Source(file) for name, file in files.items()}
+        return Corpus(recordings, sources, problems, tables=tables)
+    recordings.insert(2, "seconds", numbers(table.get("seconds", pd.Series("", table.index))))
+    return Corpus(recordings, {}, problems, tables=tables, names=files)
 
 
 def _clashes(listing: Listing, typed: pd.DataFrame, labels: pd.Series) -> list[Problem]:

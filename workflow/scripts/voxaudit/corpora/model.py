@@ -1,7 +1,7 @@
 """What every reader returns."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import pandas as pd
 
@@ -27,6 +27,17 @@ class Problem:
         return ": ".join(part for part in [self.severity, *place, self.cause] if part)
 
 
+class TableRows(NamedTuple):
+    """How to read a feature table whose rows are not known by their recordings' IDs."""
+
+    path: str
+    sheet: str | None
+    header: list[str]
+    rows: list[tuple[int, str]]  # each one's number in the file, and its recording
+    # If the table is the manifest itself: its columns of numbers that are no features, and why.
+    others: dict[str, str] | None
+
+
 @dataclass
 class Corpus:
     """`recordings` starts with `recording`, `speaker`, `gender` and `age`, and has a 0/1 column
@@ -37,3 +48,6 @@ class Corpus:
     sources: dict[str, Source]
     problems: list[Problem]
     cohort_lists: dict[str, list[str]] = field(default_factory=dict)
+    tables: dict[str, TableRows] = field(default_factory=dict)
+    # With no audio there are no `sources`, and this has the name that each row gives for its file.
+    names: dict[str, str] = field(default_factory=dict)

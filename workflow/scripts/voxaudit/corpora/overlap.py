@@ -8,6 +8,7 @@ import pandas as pd
 from voxaudit.tables.people import gist
 
 SAME_AUDIO = "its speaker has audio in the main corpus"
+SAME_FEATURES = "its speaker has a row of features in the main corpus"
 SAME_ID = "its speaker's ID is in the main corpus"
 YEARS_APART = 10  # one person's ages in two corpora
 # Between two corpora that each count from 1, half of the pairs differ in gender alone.
@@ -35,7 +36,8 @@ def overlap(main: Side, theirs: Side) -> Overlap:
     if same_ids is None:
         same_ids = (twins["key"] == twins["key_main"]).any() or not _clash(ours, own)
     shared = by_audio | (by_id & same_ids)
-    rows = own.assign(reason=by_audio.map({True: SAME_AUDIO, False: SAME_ID}))[shared]
+    copied = SAME_AUDIO if theirs["audio"] else SAME_FEATURES
+    rows = own.assign(reason=by_audio.map({True: copied, False: SAME_ID}))[shared]
     return Overlap(
         rows[["recording", "speaker", "reason"]].reset_index(drop=True),
         twins["recording"].nunique(),
@@ -52,6 +54,7 @@ def _people(corpus: Side) -> pd.DataFrame:
 
 def _digests(corpus: Side, people: pd.DataFrame) -> pd.DataFrame:
     found = [(name, audio["digest"]) for name, audio in corpus["audio"].items()]
+    found += corpus.get("digests", {}).items()  # of the features, where there is no audio
     if "index" in corpus:
         found += corpus["index"][["recording", "digest"]].dropna().itertuples(index=False)
     return pd.DataFrame(found, columns=["recording", "digest"]).merge(people, on="recording")

@@ -141,9 +141,10 @@ def flow_table(
     rows.append((ANALYSED, None, len(recordings)))
     rows.append(("speakers", None, recordings["speaker"].nunique()))
 
-    copies = recordings.groupby(audio_index.set_index("recording")["digest"])["speaker"]
-    rows.append((DUPLICATES, None, (copies.transform("size") > 1).sum()))
-    rows.append((ACROSS_SPEAKERS, None, (copies.transform("nunique") > 1).sum()))
+    if "digest" in audio_index:
+        copies = recordings.groupby(audio_index.set_index("recording")["digest"])["speaker"]
+        rows.append((DUPLICATES, None, (copies.transform("size") > 1).sum()))
+        rows.append((ACROSS_SPEAKERS, None, (copies.transform("nunique") > 1).sum()))
     warned = {problem.recording for problem in problems if problem.severity == "warning"}
     if "late_warnings" in audio_index:
         warned.update(audio_index.dropna(subset="late_warnings")["recording"])

@@ -17,9 +17,9 @@ def matches(cells: pd.Series, wanted: Any, key: str) -> tuple[pd.Series, list[Do
     if isinstance(wanted, Mapping):
         low, high = float(wanted.get("at_least", "-inf")), float(wanted.get("under", "inf"))
         return numbers(cells).between(low, high, inclusive="left") & ~is_missing_code(cells), []
-    values = {_meaning(str(v)): v for v in (wanted if isinstance(wanted, list) else [wanted])}
-    meanings = cells.map({text: _meaning(text) for text in cells.unique()})
-    absent = [repr(values[meaning]) for meaning in values.keys() - set(meanings)]
+    values = {meaning(str(v)): v for v in (wanted if isinstance(wanted, list) else [wanted])}
+    meanings = cells.map({text: meaning(text) for text in cells.unique()})
+    absent = [repr(values[word]) for word in values.keys() - set(meanings)]
     doubt = Doubt(f"`{key}` names a value that no row has", some(sorted(absent)))
     return meanings.isin(values), [doubt] * bool(absent)
 
@@ -30,10 +30,10 @@ def held(cells: pd.Series) -> str:
 
 
 def distinct(cells: pd.Series) -> int:
-    return len(set(map(_meaning, cells.unique())))
+    return len(set(map(meaning, cells.unique())))
 
 
-def _meaning(text: str) -> str:
+def meaning(text: str) -> str:
     """YAML reads `yes` as True and `01` as 1, and a table may have 1.0 for that."""
     word = spelling(column_name(text))
     if word in LABELS:

@@ -19,7 +19,7 @@ SPEAKER = re.compile(
 # These can as well number the recordings, so they are the speaker only where they repeat.
 ANY_ID = re.compile(r"(record[ _.-]?)?id:?")
 GENDER = re.compile(r"(gender|sex)([ _(:].*)?")
-AGE = re.compile(r"age([ _(]+(in[ _])?(years|yrs|y|at[ _](recording|visit|test))\)?)?")
+AGE = re.compile(r"age([ _(]+(in[ _])?(years|yrs|y|at[ _](recording|visit|test))\)?)?:?")
 # With fewer values, a `patient` column says who is ill, and subfolders are tasks.
 FEWEST_SPEAKERS = 10
 OCCASION = re.compile(

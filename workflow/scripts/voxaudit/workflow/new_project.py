@@ -21,13 +21,13 @@ def init(source: Path | None = None) -> Iterator[str]:
         yield f"Name your corpus in {CONFIG}, then try `voxaudit run check`."
         return
     from voxaudit.corpora.survey import survey  # pandas is slow to import
-    from voxaudit.workflow.corpus_section import corpus_section, to_do
+    from voxaudit.workflow.corpus_section import corpus_section, summary, to_do
 
     found, config, command = survey(source), Path(CONFIG), "voxaudit run"
     if _is_taken(config):
         config = _free_name(config.parent, source)
         command += f" --configfile {shlex.quote(str(config))}"
-    yield f"{found.path} has {len(found.table)} rows, and audio was found for {found.found}."
+    yield f"{found.path} has {summary(found)}."
     yield _write(config, starter_config(schema, corpus_section(found)))
     yield _write(Path(SLURM_PROFILE), profile)
     yield from (f"In {config}, {step}." for step in to_do(found))

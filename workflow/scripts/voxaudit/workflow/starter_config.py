@@ -7,9 +7,21 @@ from typing import Any
 
 import yaml
 
+from voxaudit.corpora.formats import has_audio
 from voxaudit.workflow.config import DEMO_FOLDER, audit_defaults
+from voxaudit.workflow.table_config import NEED_AUDIO
 
 WIDTH = 100
+# A corpus of tables has no use for these settings.
+ABOUT_AUDIO = (
+    "keep_pauses",
+    "denoise_strength",
+    "encoders",
+    "noise_snrs",
+    "precision",
+    "layers",
+    "pieces",
+)
 TEMPLATE = """\
 ## `voxaudit run` reads this file. A study runs when its section is present.
 ## Each line that starts with one # shows a setting at its default; remove the # to change it.
@@ -44,8 +56,13 @@ corpus:
 def starter_config(schema: Mapping[str, Any], corpus: str = DEMO_CORPUS) -> str:
     """It has none of the demo's shrunken settings for a real run to inherit."""
     studies = deepcopy(schema["properties"])
-    for key, value in audit_defaults(yaml.safe_load(corpus)).items():
-        studies["audit"]["properties"][key]["default"] = value
+    given, keys = yaml.safe_load(corpus), studies["audit"]["properties"]
+    for key, value in audit_defaults(given).items():
+        keys[key]["default"] = value
+    if not has_audio(given["corpus"]):
+        keys["features"]["default"] = list(given["feature_tables"])
+        for key in ("feature_tables", *NEED_AUDIO, *ABOUT_AUDIO):
+            keys.pop(key, None)
     return TEMPLATE.format(
         corpus=textwrap.indent(corpus, "  "),
         top="\n".join(_settings(schema, "")),
