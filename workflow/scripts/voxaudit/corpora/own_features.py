@@ -16,10 +16,10 @@ from voxaudit.corpora import feature_columns as columns
 from voxaudit.corpora.assembly import outcome_columns, their_headers
 from voxaudit.corpora.confounds import MAX_CODES
 from voxaudit.corpora.formats import COLUMNS
-from voxaudit.corpora.roles import SYMPTOMS, is_code
+from voxaudit.corpora.roles import RATINGS, SYMPTOMS, is_code
 from voxaudit.tables.users import MISSING, column_name, numbers
 
-CLINICAL, PART = "a clinical score or fact", "named like the outcome"
+OUTCOME, CLINICAL, PART = "the outcome", "a clinical score or fact", "named like the outcome"
 LENGTH, CODE = "the recording's length", "a code or a grade"
 OF_PERSON, OF_VISIT = "the same in all of a person's rows", "the same in all of a visit's rows"
 DRIFTS = "a count or a time that runs on through a person's rows"
@@ -63,7 +63,8 @@ def sort_columns(
         values = numbers(table[name])
         if 2 * values.count() <= (~table[name].str.lower().isin(MISSING)).sum():
             continue
-        reason = columns.LABEL if name in outcomes else columns.reason_by_name(name, "", ())
+        reason = CLINICAL if RATINGS.fullmatch(name) else columns.reason_by_name(name, "", ())
+        reason = OUTCOME if name in outcomes else reason
         if any(name == each or ("*" in each and fnmatchcase(name, each)) for each in named):
             others[name] = reason or columns.LISTED
         elif name not in kept and (

@@ -77,7 +77,7 @@ def examine_rows(
         values = table.values.loc[rows.index].sort_index(axis=1)
         parts.append(values.set_axis(rows.to_numpy()))
         problems += [
-            Problem("error", f"{table.path}, row {row}", rows[row], f"no features in {name}")
+            Problem("error", f"{table.path}, row {row}", rows[row], f"no features: none in {name}")
             for row in values.index[values.isna().all(axis=1)]
         ]
     digests = dict(_digests(pd.concat(parts, axis=1))) if parts else {}
