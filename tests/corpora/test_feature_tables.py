@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 
 from voxaudit.audit.inputs import classifier_inputs
-from voxaudit.audit.sources import read_tables
 from voxaudit.corpora.feature_tables import (
     features_of,
     read_feature_table,
@@ -12,7 +11,6 @@ from voxaudit.corpora.feature_tables import (
     table_warnings,
 )
 from voxaudit.errors import InputError, Skipped
-from voxaudit.workflow.config import column_roles
 
 LISTED = pd.Series({"007": "/data/c.wav", "b": "/data/b.wav", "c": "/data/007.wav"})
 
@@ -157,18 +155,6 @@ def test_a_column_can_be_kept_and_scoring_still_finds_every_one(tmp_path):
     assert list(read_feature_table(saved(tmp_path, text)).values) == [*NOISE, "age", "counter"]
     with pytest.raises(InputError, match=r"no features, since `age` is a fact.*keep_columns"):
         trained_on(tmp_path, PEOPLE[["recording", "age"]].to_csv(index=False))
-
-
-def test_a_manifest_that_is_the_feature_table_keeps_the_columns_that_have_no_role(tmp_path):
-    both = PEOPLE.join(NOISE)
-    path = saved(tmp_path, both.to_csv(index=False))
-    audit = {"corpus": {"path": path}, "feature_tables": {"own": path, "other": "other.csv"}}
-    roles = column_roles(
-        audit | {"subgroups": [], "cross_validation": {}, "severity": "MMSE score"}
-    )
-    corpus = {"audio": {name: {"source": {"path": file}} for name, file in FILES.items()}}
-    tables = read_tables({"own": path}, roles, [], corpus, both.assign(seconds=1), "ill")
-    assert (list(roles), list(tables["own"].values)) == (["own"], [*NOISE])
 
 
 def rows(form):

@@ -4,7 +4,7 @@ import hashlib
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from itertools import cycle
 from typing import Any
 
@@ -16,7 +16,7 @@ from voxaudit.audio.source import BadAudio, Source, sample_ranges
 from voxaudit.audio.stream import read_stream
 from voxaudit.corpora import challenge, daic_woz, manifest, pitt
 from voxaudit.corpora.feature_tables import row_problems
-from voxaudit.corpora.formats import has_audio
+from voxaudit.corpora.formats import has_audio, is_scored
 from voxaudit.corpora.model import Corpus, Problem
 from voxaudit.corpora.table_rows import examine_rows, tables_of
 from voxaudit.digests import content_digest, member_digest
@@ -86,6 +86,28 @@ def read_corpus(settings: Mapping[str, Any], threads: int = 1) -> tuple[Corpus, 
     sources = {name: corpus.sources[name] for name in kept["recording"]}
     digests = {name: found[name].digest for name in sources}
     return replace(corpus, recordings=kept, sources=sources, problems=problems), digests
+
+
+def corpus_record(
+    corpus: Corpus, digests: Mapping[str, str], described: Mapping[str, Any]
+) -> dict[str, Any]:
+    """What later jobs know of a corpus, as JSON. `described` is its section of the config."""
+    table = corpus.recordings.astype(object).where(corpus.recordings.notna(), None)
+    seconds = dict(zip(table["recording"], table.get("seconds", []), strict=True))
+    record = {
+        "recordings": table.to_dict("list"),
+        "audio": {
+            name: {"source": asdict(source), "digest": digests[name], "seconds": seconds[name]}
+            for name, source in corpus.sources.items()
+        },
+        "cohort_lists": corpus.cohort_lists,
+        "scored": is_scored(described),
+        "tables": corpus.tables,
+        "feature_tables": described.get("feature_tables", {}),
+    }
+    if has_audio(described):
+        return record
+    return record | {"manifest": described["path"], "names": corpus.names, "digests": digests}
 
 
 def _inspect_tables(corpus: Corpus, settings: Mapping[str, Any]) -> tuple[Corpus, dict[str, str]]:

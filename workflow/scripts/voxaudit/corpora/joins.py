@@ -16,7 +16,7 @@ from voxaudit.tables.headers import UNNAMED
 from voxaudit.tables.identity import AGE, ANY_ID, GENDER, speaker_column
 from voxaudit.tables.missing import is_missing_code
 from voxaudit.tables.people import gist, some
-from voxaudit.tables.users import GENDERS, MISSING, column_name, is_number
+from voxaudit.tables.users import GENDERS, LABELS, MISSING, column_name, is_number
 
 # Headers of a column that names the recordings, the likeliest first.
 NAMES = ("recording", "path", "recording_id", "file", "filename", "file_name", "file name", UNNAMED)
@@ -169,9 +169,9 @@ def join(
         "one, or add the visit or task to `keys`"
         for row, cells in unsure[unsure.any(axis=1)].iterrows()
     }
-    table, clashes, problems = merged(ours, added, name, place, outcomes)
+    table, clashes, problems = merged(ours, added, f"the table {name}", place, outcomes)
 
-    cause = f"{name} is joined on {on}"
+    cause = f"the table {name} is joined on {on}"
     if found.all() and used.all():
         problems.append(Problem("note", place, "", f"{cause}, and every row of both joins"))
     else:
@@ -217,4 +217,5 @@ def merged(
 
 
 def _value(text: str) -> str:
-    return GENDERS.get(word := meaning(text), word)
+    word = meaning(text)
+    return GENDERS.get(word) or str(LABELS.get(word, word))

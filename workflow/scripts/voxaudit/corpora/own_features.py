@@ -29,7 +29,8 @@ LENGTHS = re.compile(r"((recording|audio|file|total) )?(duration|length|seconds)
 CLINICAL_WORDS = re.compile(
     r"updrs|mmse|moca|alsfrs|madrs|hoehn|diagnos|severity|symptom|disease|"
     r"\b(scores?|ratings?|scale|stage|grade|items?|q\d+|dose|ledd?|medications?|bmi|weight|height|"
-    r"smok[a-z]*|age|sex|gender|years?|yrs|months?|weeks?|days?|dates?|visits?|sessions?)\b"
+    r"smok[a-z]*|age|sex|gender|years?|yrs|months?|weeks?|days?|dates?|visits?|sessions?)\b|"
+    r"\b(total|sum)$"
 )
 GENERIC_WORDS = {"total", "sum", "mean", "score", "index", "is", "has", "of", "s", "z"}
 SPEECH, DIAGNOSIS = SYMPTOMS["it is a measure of the speech"], SYMPTOMS["it is a diagnosis"]

@@ -76,15 +76,20 @@ def _refuse(audit: Mapping[str, Any], keys: Any, why: str) -> None:
 
 
 def _names_no_audio(corpus: Mapping[str, Any]) -> bool:
-    """A table that cannot be read is left for the reader to name."""
     if corpus["format"] != "manifest" or "audio" in corpus or "path" in corpus.get("columns", {}):
         return False
+    return not (
+        Path(corpus["path"]).is_dir() or any(map(_has_paths, [corpus, *joined_tables(corpus)]))
+    )
+
+
+def _has_paths(table: Mapping[str, Any]) -> bool:
+    """A table that cannot be read is left for the reader to name."""
     from voxaudit.tables.users import HEADER_WITHIN_ROWS, column_name, readings  # pandas is slow
 
     try:
-        return not any(
+        return any(
             "path" in map(column_name, row)
-            for table in (corpus, *joined_tables(corpus))
             for reading in readings(Path(table["path"]), str(table.get("sheet", "")) or None)
             for row in reading.rows[:HEADER_WITHIN_ROWS]
         )
