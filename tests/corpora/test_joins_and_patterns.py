@@ -69,6 +69,11 @@ def test_a_shared_column_is_no_key_and_a_disagreement_is_said():
     assert causes(listing, "error") == ["two values of ill: '1' here, and 'no' in the table o.tsv"]
 
 
+def test_a_cell_that_equals_a_header_of_the_manifest_is_no_header():
+    listing = joined("id,dx\na,PD\nb,PD\nc,HC\n", "speaker,pd\na,1\nb,1\nc,0\n", "pd")
+    assert list(listing.table["dx"]) == ["PD", "PD", "HC"]
+
+
 def test_look_alike_ids_that_have_a_rival_do_not_join():
     listing = joined("speaker,phq\n7,1\nx,2\n", "speaker,f0\n07,1\n007,2\nx,3\n")
     assert list(listing.table["phq"]) == ["", "", "2"]

@@ -117,6 +117,11 @@ def test_two_files_give_what_one_does(people_first):
     pd.testing.assert_frame_equal(listed_again, listed)
 
 
+def test_ids_that_repeat_under_an_unknown_header_stop_the_run():
+    study().rename(columns={"subject#": "sid"}).to_csv("t.csv", index=False)
+    assert "columns: {speaker: sid}" in read(resolved({"label": "ill"}))[0].problems[0].cause
+
+
 def test_an_empty_row_and_another_persons_copy_are_left_out():
     table = study()
     table.loc[0, VOICE], table.loc[95, VOICE] = np.nan, table.loc[1, VOICE]

@@ -133,7 +133,7 @@ def _add_from_names(found: Assembly, corpus: Mapping[str, Any]) -> None:
     theirs = their_headers(corpus)
     column = theirs.get("path", "path")
     if column not in found.table:
-        column = joins.name_column(found.table, theirs) or ""
+        column = joins.name_column(found.table, theirs) or "name" * ("name" in found.table)
     if not column:
         raise InputError(
             f"{found.place}: `pattern` needs a column of the recordings' names; name it in the "

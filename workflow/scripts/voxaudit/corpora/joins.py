@@ -10,10 +10,11 @@ import pandas as pd
 
 from voxaudit.corpora.files import without_suffix
 from voxaudit.corpora.model import Problem
+from voxaudit.corpora.roles import PLACES
 from voxaudit.corpora.values import meaning
 from voxaudit.errors import InputError
 from voxaudit.tables.headers import UNNAMED
-from voxaudit.tables.identity import AGE, ANY_ID, GENDER, speaker_column
+from voxaudit.tables.identity import AGE, ANY_ID, FEWEST_SPEAKERS, GENDER, speaker_column
 from voxaudit.tables.missing import is_missing_code
 from voxaudit.tables.people import gist, some
 from voxaudit.tables.users import GENDERS, LABELS, MISSING, column_name, is_number
@@ -28,6 +29,7 @@ TIMES = re.compile(
     r"(time(stamp)?|date|days?|weeks?|months?|years?)([ _.-](since|from|after)[ _.-].*)?"
 )
 TASKS = re.compile(r"(.*[ _.-])?(task|prompt|stimulus)([ _.-]?(id|name|code|type))?")
+IDS = re.compile(r"[a-z]?id|.*[ _.-](id|code)|code")
 Keys = dict[str, str]  # the manifest's header: the other table's
 
 
@@ -50,6 +52,16 @@ def person_column(table: pd.DataFrame, theirs: Mapping[str, str]) -> str | None:
     with suppress(InputError):  # of two such columns, the user names one
         return speaker_column(table, "") or next(filter(ANY_ID.fullmatch, table), None)
     return None
+
+
+def repeating_ids(table: pd.DataFrame) -> list[str]:
+    """Columns such as `sid`, which may well name people, though their headers do not say so."""
+    return [
+        name
+        for name in filter(IDS.fullmatch, table)
+        if FEWEST_SPEAKERS <= table[name].nunique() < len(table)
+        and not any(other.fullmatch(name) for other in (VISITS, TASKS, PLACES))
+    ]
 
 
 def shared_keys(ours: pd.DataFrame, other: pd.DataFrame, theirs: Mapping[str, str]) -> Keys:
@@ -153,7 +165,9 @@ def join(
     mine, its = key_values(ours, other, keys)
     found, used = mine.isin(set(its.dropna())), its.isin(set(mine.dropna()))
     if not found.any():
-        ours_like, its_like = (some(each.dropna().drop_duplicates()) for each in (mine, its))
+        ours_like, its_like = (
+            some(map(" ".join, each.dropna().unique())) or "none" for each in (mine, its)
+        )
         raise InputError(
             f"{place}: no row joins on {on}. The manifest has {ours_like}, and this table "
             f"{its_like}; name the right columns in `keys`."

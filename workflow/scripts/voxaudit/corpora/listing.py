@@ -19,7 +19,7 @@ from voxaudit.corpora.files import (
     manifest_audio,
 )
 from voxaudit.corpora.formats import audio_folder, has_audio, joined_tables
-from voxaudit.corpora.joins import name_column
+from voxaudit.corpora.joins import name_column, repeating_ids
 from voxaudit.corpora.model import Problem, Severity
 from voxaudit.corpora.values import held, matches
 from voxaudit.errors import InputError
@@ -63,6 +63,12 @@ def list_recordings(
         if name := speaker_column(unlabelled, place):
             theirs["speaker"] = name
             notes.append(f"the column `{name}` is taken as `speaker`")
+        elif not has_audio(corpus) and (ids := repeating_ids(table)):
+            raise InputError(
+                f"{place}: no column is known to name the person, and `{ids[0]}` repeats. Say "
+                f"which does, as in `columns: {{speaker: {ids[0]}}}`, or a model would be tested "
+                "on people whom it was trained on."
+            )
     if not has_audio(corpus) and (name := _row_names(table, theirs)):
         theirs.setdefault("recording", name)
     table = table.assign(**{ours: table[name] for ours, name in theirs.items()})
@@ -70,7 +76,7 @@ def list_recordings(
     if sort and found.source.resolve() in (Path(path).resolve() for path in feature_tables):
         features, others = sort(table, found.header)
         table = table.drop(columns=features)
-    ids = ("path", "recording", "speaker")
+    ids = ["path", "recording", "speaker"]
     table, marks = ungrouped(table, [*ids, *(theirs.get(name, name) for name in ids)])
     kept, problems = _selected(table, corpus.get("where", {}), place)
     problems += [Problem("note", place, "", note) for note in notes + marks] + found.problems

@@ -15,7 +15,6 @@ from voxaudit.corpora.own_features import LENGTH, sort_columns
 from voxaudit.corpora.values import MAX_LISTED
 from voxaudit.errors import InputError
 from voxaudit.tables.headers import read_any_table
-from voxaudit.tables.identity import FEWEST_SPEAKERS
 from voxaudit.tables.people import gist
 from voxaudit.tables.users import WORKBOOKS, numbers
 
@@ -24,7 +23,6 @@ TASK_WORDS = re.compile(
     r"speech|vowel|read|sentence|passage|phonation|monolog|ddk|pataka|picture|count|fluency|cough",
     re.IGNORECASE,
 )
-ID_WORDS = re.compile(r"[a-z]?id|.*[ _.-](id|code)|code")
 USUAL_SECONDS = (0.5, 600)
 # Of more tables than this, as of a study's many questionnaires, the user chooses.
 MOST_JOINED, MOST_TRIED = 3, 100
@@ -45,14 +43,8 @@ def tables_under(folder: Path) -> list[Path]:
 def roles_of(table: pd.DataFrame) -> dict[str, str]:
     """The columns of the speaker, the task and the visit, as `columns` gives them."""
     speaker = joins.person_column(table, {})
-    if speaker is None:
-        repeating = [
-            name
-            for name in filter(ID_WORDS.fullmatch, table)
-            if FEWEST_SPEAKERS <= table[name].nunique() < len(table)
-            and not (joins.VISITS.fullmatch(name) or joins.TASKS.fullmatch(name))
-        ]
-        speaker = repeating[0] if len(repeating) == 1 else None
+    if speaker is None and len(repeating := joins.repeating_ids(table)) == 1:
+        speaker = repeating[0]
     found = {"speaker": speaker} if speaker else {}
     return found | occasions_of(table, found)
 

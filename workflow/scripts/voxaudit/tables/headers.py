@@ -40,9 +40,10 @@ def headed(
     path: Path, sheet: str | None = None, hints: Collection[str] = ()
 ) -> list[tuple[Reading, int]]:
     """Each visible sheet that fits best, or the text at its likeliest separator, and its header."""
+    hints = {*hints}
     visible = [reading for reading in readings(path, sheet) if not reading.hidden]
     hinted = [
-        (len({*map(column_name, row)}.intersection(hints)), reading, position)
+        (_hinted(reading.rows, position, hints), reading, position)
         for reading in visible
         for position, row in enumerate(reading.rows[:HEADER_WITHIN_ROWS])
         if _filled(row) > 1
@@ -80,6 +81,15 @@ def table_below(reading: Reading, position: int) -> pd.DataFrame:
         if ids[ids != ""].is_unique:  # or else they are two halves of the same people's rows
             return pd.concat(parts).fillna("")
     return below_header(reading._replace(rows=rows), position)
+
+
+def _hinted(rows: Rows, position: int, hints: Collection[str]) -> int:
+    """A cell such as `PD` can equal a hint too, but then others in its column do."""
+    near = [row for row in rows[: 2 * HEADER_WITHIN_ROWS] if row != rows[position]]
+    return sum(
+        column_name(cell) in hints and not any(row[n : n + 1] == [cell] for row in near)
+        for n, cell in enumerate(rows[position])
+    )
 
 
 def _filled(row: list[str]) -> int:
