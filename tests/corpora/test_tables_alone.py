@@ -187,12 +187,15 @@ def test_rows_with_no_names_can_be_scored():
     assert found.recording.iloc[0] == "row 2"
 
 
+@pytest.mark.parametrize("numbered", [False, True])
 @pytest.mark.parametrize(("own_voice", "verdict"), [(4, "leaks"), (0, "not shown")])
-def test_rows_give_a_person_away_only_if_they_hold_something_of_them(own_voice, verdict):
+def test_rows_give_a_person_away_only_if_they_hold_something_of_them(own_voice, verdict, numbered):
     rng, who, task = np.random.default_rng(0), np.arange(160) // 4, np.arange(160) // 2 % 2
     # Each task has its own voice, so enrolling one task and testing the other would find nothing.
     values = own_voice * rng.normal(size=(40, 2, 12))[who, task] + rng.normal(size=(160, 12))
     rows = pd.DataFrame({"speaker": who, "task": task, "gender": "female"}).astype(str)
+    if numbered:
+        rows["task"] += ["a", "b"] * 80
     rows = rows.assign(recording=rows.index)
     attacks = row_leakage(pd.DataFrame(values), rows).set_index("attack")
     assert attacks.at["nonlinear_probe", "verdict"] == verdict

@@ -44,7 +44,7 @@ def test_tables_alone_are_audited_saved_and_published(tmp_path):
     assert read_table(tables / "privacy.tsv")["verdict"][0] == "leaks"
     page = (results / "report.html").read_text()
     assert "With no audio, these were not tested" in page
-    assert not any(claim in page for claim in ("16 kHz", "disjoint pieces", "s of audio"))
+    assert not any(claim in page for claim in ("16 kHz", "disjoint pieces", " s of audio"))
     with zipfile.ZipFile(results / "publication.zip") as archive:
         assert b".csv" not in archive.read("config/config.yaml")
 

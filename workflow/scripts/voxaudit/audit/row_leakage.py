@@ -17,7 +17,10 @@ def row_leakage(
     """
     rows = recordings[recordings.index.isin(features.index)]
     turn = rows.groupby([*rows.filter(["speaker", "task"])], dropna=False).cumcount()
-    rows = rows.loc[turn.sort_values(kind="stable").index]
+    # Tasks that come once each, such as vowel 1 to 3 and then reading 1 to 3, go to the two sides
+    # by turns.
+    place = rows.sort_values([*rows.filter(["task"])], kind="stable").groupby(["speaker", turn])
+    rows = rows.loc[(2 * turn + place.cumcount() % 2)[rows.index].sort_values(kind="stable").index]
     pieces = rows[["recording", "speaker"]].join(traits(recordings, label)).assign(order=0)
     table = attack_table(filled(features.loc[rows.index].to_numpy()), pieces.reset_index(drop=True))
     return table.assign(skipped=table["skipped"].str.replace("pieces of audio", "recordings"))
