@@ -9,12 +9,12 @@ import yaml
 
 from voxaudit.audit.row_leakage import row_leakage
 from voxaudit.audit.sources import read_tables, table_features
-from voxaudit.corpora.feature_tables import read_to_score
 from voxaudit.corpora.formats import label_of
 from voxaudit.corpora.inspection import corpus_record, read_corpus
 from voxaudit.corpora.overlap import overlap
 from voxaudit.corpora.problems import exclusions
 from voxaudit.corpora.recordings import read_recordings
+from voxaudit.corpora.table_rows import read_to_score
 from voxaudit.errors import InputError, Skipped
 from voxaudit.publish.settings import public_config
 from voxaudit.tables import write_table

@@ -23,4 +23,5 @@ def row_leakage(
     rows = rows.loc[(2 * turn + place.cumcount() % 2)[rows.index].sort_values(kind="stable").index]
     pieces = rows[["recording", "speaker"]].join(traits(recordings, label)).assign(order=0)
     table = attack_table(filled(features.loc[rows.index].to_numpy()), pieces.reset_index(drop=True))
-    return table.assign(skipped=table["skipped"].str.replace("pieces of audio", "recordings"))
+    reasons = table["skipped"].str.replace("pieces of audio", "rows of the feature table")
+    return table.assign(skipped=reasons)

@@ -3,7 +3,6 @@
 import math
 import unicodedata
 from collections.abc import Callable, Collection, Mapping
-from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
@@ -13,13 +12,12 @@ from voxaudit.corpora import feature_columns as columns
 from voxaudit.corpora.assembly import read_cells
 from voxaudit.corpora.feature_exports import read_export
 from voxaudit.corpora.files import AUDIO_SUFFIXES
-from voxaudit.corpora.joins import name_column
 from voxaudit.corpora.model import Problem, TableRows
 from voxaudit.corpora.recordings import labels
 from voxaudit.errors import InputError, Skipped
 from voxaudit.tables.missing import is_missing_code
 from voxaudit.tables.people import some
-from voxaudit.tables.users import MISSING, NoSuchHeader, column_name, parse_number, place_of
+from voxaudit.tables.users import MISSING, column_name, parse_number, place_of
 
 MAIN = "main"  # in the column `corpus`, as is an empty cell
 UNDEFINED = ("--undefined--", "undefined", "?")  # Praat's and Weka's missing values
@@ -79,24 +77,6 @@ def read_feature_table(
     ignored = [name for name in numbers if name not in values]
     empty = [n for n in ignored if others[n].str.lower().isin([*MISSING, *UNDEFINED]).all()]
     return rows._replace(values=values, ignored=ignored, empty=empty, left_out=left_out)
-
-
-def read_to_score(path: str | Path, needed: Collection[str]) -> FeatureTable:
-    """A saved model's columns alone. Rows that have no names are known by their numbers."""
-
-    def reason(name: str) -> str | None:
-        return None if name in needed else "not the model's"
-
-    cells = read_cells(Path(path), None, needed)
-    if lacking := [name for name in needed if name not in cells]:
-        raise InputError(
-            f"{path}: the model needs a column of numbers called {lacking[0]!r}; add it."
-        )
-    if name_column(cells, {}) or any(cells[n].is_unique for n in ("name", "id") if n in cells):
-        with suppress(NoSuchHeader):
-            return read_feature_table(path, reason)
-    names = [(row, f"row {row}") for row in cells.index]
-    return read_feature_table(path, reason, TableRows(str(path), None, [*cells], names, None))
 
 
 def _cells(path: str | Path, known: TableRows | None) -> pd.DataFrame:

@@ -207,7 +207,7 @@ def merged(
 ) -> tuple[pd.DataFrame, dict[int, str], list[Problem]]:
     """Both tables' columns. Where both have a value ours stands, but two outcomes are a fault."""
     table = pd.concat([ours, added.drop(columns=ours.columns, errors="ignore")], axis=1)
-    faults, problems = {}, []
+    faults, problems = dict[int, str](), []
     for column in added.columns.intersection(ours.columns):
         mine, its = ours[column], added[column]
         known, told = (

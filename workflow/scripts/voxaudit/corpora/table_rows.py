@@ -1,7 +1,7 @@
 """Which row of a feature table is whose, where the table has no IDs that say so, and its faults."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,11 +12,11 @@ import pandas as pd
 from voxaudit.corpora import joins
 from voxaudit.corpora.assembly import read_cells, their_headers
 from voxaudit.corpora.feature_columns import reason_by_name
-from voxaudit.corpora.feature_tables import MAIN, read_feature_table
+from voxaudit.corpora.feature_tables import MAIN, FeatureTable, read_feature_table
 from voxaudit.corpora.listing import Listing
 from voxaudit.corpora.model import Corpus, Problem, TableRows
 from voxaudit.errors import InputError
-from voxaudit.tables.users import place_of
+from voxaudit.tables.users import NoSuchHeader, place_of
 
 # Rows whose decimals have this many digits in all do not agree by chance.
 TELLING_DIGITS = 20
@@ -50,6 +50,26 @@ def table_rows(listing: Listing, settings: Mapping[str, Any]) -> dict[str, Table
                     found[name] = TableRows(path, None, list(cells), pairs, None)
                     listing.problems += _unused(name, place_of(cells, path), len(its) - len(pairs))
     return found
+
+
+def read_to_score(path: str | Path, needed: Collection[str]) -> FeatureTable:
+    """A saved model's columns alone. Rows that have no names are known by their numbers."""
+
+    def reason(name: str) -> str | None:
+        return None if name in needed else "not the model's"
+
+    cells = read_cells(Path(path), None, needed)
+    if lacking := [name for name in needed if name not in cells]:
+        raise InputError(
+            f"{path}: the model needs a column of numbers called {lacking[0]!r}; add it."
+        )
+    if joins.name_column(cells, {}) or any(
+        cells[n].is_unique for n in ("name", "id") if n in cells
+    ):
+        with suppress(NoSuchHeader):
+            return read_feature_table(path, reason)
+    names = [(row, f"row {row}") for row in cells.index]
+    return read_feature_table(path, reason, TableRows(str(path), None, [*cells], names, None))
 
 
 def _unused(name: str, place: str, count: int) -> list[Problem]:

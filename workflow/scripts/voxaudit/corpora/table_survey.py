@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -63,13 +63,13 @@ def occasions_of(table: pd.DataFrame, columns: Mapping[str, str]) -> dict[str, s
         return cells.nunique() <= MAX_LISTED and cells.str.contains(TASK_WORDS).mean() > 0.5
 
     free = [name for name in table if name not in columns.values()]
-    tests = {
+    tests: dict[str, tuple[Callable[[str], object], ...]] = {
         "task": (joins.TASKS.fullmatch, holds_tasks),
         "visit": (joins.VISITS.fullmatch, joins.TIMES.fullmatch),
     }
     found = {}
     for role in (role for role in tests if role not in table and role not in columns):
-        # An event such as REDCap's is a visit, and the first test that any column meets decides.
+        # The first test that any column meets decides.
         fitting = ([n for n in free if test(n) and varies(n)] for test in tests[role])
         if len(names := next(filter(None, fitting), [])) == 1:
             found[role] = names[0]
