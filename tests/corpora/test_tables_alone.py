@@ -19,6 +19,7 @@ from voxaudit.errors import InputError, Skipped
 from voxaudit.publish.settings import public_config
 from voxaudit.tables import write_table
 from voxaudit.workflow.config import load_schema, resolve_config, section
+from voxaudit.workflow.folder import note_owner, require_same_corpus
 from voxaudit.workflow.new_project import init
 from workflows import ROOT
 
@@ -233,3 +234,13 @@ def test_init_joins_the_people_beside_a_table_and_maps_its_tasks(source):
     assert listed[["speaker", "age", "task"]].to_numpy().tolist() == (
         table[["sid", "age", "token"]].to_numpy().tolist()
     )
+
+
+def test_results_are_kept_from_another_table_but_not_from_an_edit_of_their_own(tmp_path):
+    (tmp_path / "work").mkdir()
+    note_owner(tmp_path, {"t.csv": {"source": {"path": "t.csv"}, "digest": "before the edit"}})
+    for name in ("t.csv", "other.csv"):
+        study().to_csv(name)
+    require_same_corpus(tmp_path, [Path("t.csv")], audio=False)
+    with pytest.raises(InputError, match="shares no table"):
+        require_same_corpus(tmp_path, [Path("other.csv")], audio=False)
