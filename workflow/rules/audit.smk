@@ -255,6 +255,7 @@ rule audit_privacy:
     input:
         pieces=piece_shards(attacked_cells()),
         fusions=feature_files(fusions(attacked_cells())),
+        tables=feature_files(from_tables(attacked_cells())),
         cells=only_if(AUDITS_CELLS, "<results>/audit/cross_validation.tsv"),
         choices=only_if(TRAINED, HEADLINE_CHOICES),
         members=EVERYONE,

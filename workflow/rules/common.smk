@@ -137,7 +137,12 @@ def shared_recordings(wildcards):
 
 def all_audio(study):
     """Each shard's samples, index and digest."""
-    return expand(rules.prepare_audio.output, study=study, shard=SHARDS)
+    return expand(rules.prepare_audio.output, study=study, shard=only_if(study not in WITHOUT_AUDIO, SHARDS))
+
+
+def side_measures(wildcards):
+    shards = only_if(wildcards.study not in WITHOUT_AUDIO, SHARDS)
+    return expand(rules.side_measures.output, study=wildcards.study, shard=shards)
 
 
 def audio_as_recorded(wildcards):
@@ -148,8 +153,7 @@ def audio_as_recorded(wildcards):
 
 
 def table_settings():
-    roles = configuration.column_roles(AUDIT)
-    given = {"paths": AUDIT["feature_tables"], "roles": roles, "keep": AUDIT["keep_columns"]}
+    given = {"paths": AUDIT["feature_tables"], "keep": AUDIT["keep_columns"]}
     return {**given, "label": label_of(AUDIT["corpus"])}
 
 
@@ -179,6 +183,10 @@ def fused_layers(wildcards):
 
 def from_audio(cells):
     return [cell for cell in cells if cell.feature not in AUDIT["feature_tables"]]
+
+
+def from_tables(cells):
+    return [cell for cell in cells if cell.feature in AUDIT["feature_tables"]]
 
 
 def fusions(cells):

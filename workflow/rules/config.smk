@@ -15,7 +15,7 @@ if (BESIDE / "voxaudit").is_dir():
 
 from voxaudit.audit import design
 from voxaudit.audit.names import MITIGATIONS
-from voxaudit.corpora.formats import is_scored
+from voxaudit.corpora.formats import has_audio, is_scored
 from voxaudit.errors import InputError
 from voxaudit.features.names import BASELINES, FUSION
 from voxaudit.nusd import sweep
@@ -59,6 +59,8 @@ for name, model in AUDIT["models"].items():
 # The wildcard `study` is a folder with audio of its own: a study's, or one of these in the audit's.
 CORPORA = configuration.corpora(config)
 EXTERNAL = [place for place in CORPORA if place not in STUDIES]
+WITHOUT_AUDIO = [place for place, corpus in CORPORA.items() if not has_audio(corpus)]
+HAS_AUDIO = has_audio(AUDIT["corpus"])
 CHANGES = {configuration.PERTURBED + n: change for n, change in design.perturbations(AUDIT).items()}
 # The corpora whose outcome is a score, and those whose outcome is a label.
 SCORED = is_scored(AUDIT["corpus"])

@@ -47,7 +47,7 @@ def host_paths():
     paths = [WORKFLOW.parent, *workflow.overwrite_configfiles]
     paths += deployment.output_paths(results, logs, Path(configuration.DEMO_FOLDER).parent)
     for study, corpus in CORPORA.items():
-        paths += [corpus[key] for key in PATH_KEYS if key in corpus] + files_of_corpus(study)
+        paths += [corpus[key] for key in PATH_KEYS if corpus.get(key)] + files_of_corpus(study)
         paths += section(study).get("feature_tables", {}).values()
         for model in map(Path, section(study).get("encoders", {}).values()):
             paths += [model, *model.glob("*")]

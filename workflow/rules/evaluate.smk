@@ -10,7 +10,7 @@ rule corpus_tables:
         shared=shared_recordings,
         problems="<results>/{study}/problems.tsv",
         audio_index="<results>/{study}/work/audio_index.parquet",
-        measures=expand("<results>/{{study}}/work/side_measures/{shard}.parquet", shard=SHARDS),
+        measures=side_measures,
         code=code("corpus_tables.py"),
     output:
         settings="<results>/{study}/settings.json",

@@ -99,7 +99,8 @@ def protect(study, is_dry):
     """Refuse another corpus's results, and copy those of an older format aside."""
     place = results_folder() / study
     if not config["replace"]:
-        or_exit(folder.require_same_corpus, place, None if demo_corpus(study) else files_of_corpus(study))
+        files = None if demo_corpus(study) else files_of_corpus(study)
+        or_exit(folder.require_same_corpus, place, files, study not in WITHOUT_AUDIO)
     if folder.is_older(place):
         logger.warning(
             f"voxaudit: {place} is from an earlier release, so a run computes it again, once. Its "

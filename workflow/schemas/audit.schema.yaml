@@ -30,8 +30,36 @@ properties:
       audio:
         description: >-
           Manifest, optional: the folder of audio. With no `path` column, each recording's file is
-          found there by its ID. With one, the paths start there.
+          found there by its ID. With one, the paths start there. `false` says that there is none.
+        anyOf: [{type: string, not: {enum: ["false", "False"]}}, {const: false}]
+      join:
+        description: >-
+          Manifest, optional: more tables, joined on the keys that they share. Each is a path, or
+          such as `{path: people.csv, keys: {Participant: ID}}`.
+        type: array
+        items:
+          type: [string, object]
+          additionalProperties: false
+          required: [path]
+          properties:
+            path: {type: string, description: The table.}
+            sheet: {type: [string, integer], description: "Its sheet, in a workbook."}
+            keys:
+              description: The columns to join on, or the manifest's with this table's name for each.
+              type: [array, object]
+              minItems: 1
+              minProperties: 1
+              items: {type: string}
+              additionalProperties: {type: string}
+      pattern:
+        description: >-
+          Manifest, optional: takes columns from each recording's name and folders, such as
+          `"{speaker}_{task}.wav"`.
         type: string
+      feature_tables:
+        description: "External corpora only: its own table for each name in `feature_tables`."
+        type: object
+        additionalProperties: {type: string, minLength: 1}
       sheet:
         description: >-
           Manifest, optional: the workbook's sheet. By default it is the one visible sheet that has

@@ -17,7 +17,7 @@ with (
     results["privacy"] = leakage_table(
         pd.concat(cells),
         given.pieces,
-        Features(given.fusions),
+        Features([*given.fusions, *given.tables]),
         read_result(given.members),
         read_recordings(given.recordings),
         **snakemake.params.settings,

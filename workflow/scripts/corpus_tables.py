@@ -1,7 +1,9 @@
 from dataclasses import replace
 
+from voxaudit.corpora.formats import NO_AUDIO
 from voxaudit.corpora.problems import flow_table, read_problems
 from voxaudit.corpora.recordings import read_left_out, read_tested
+from voxaudit.errors import Skipped
 from voxaudit.evaluation.covariates import corpus_tables, read_covariates, suspects
 from voxaudit.shortcuts.conditions import condition_table
 from voxaudit.shortcuts.models import read_measures
@@ -17,6 +19,9 @@ with job(snakemake), results_in(snakemake.output, snakemake.params.synthetic) as
     results["flow"] = flow_table(recordings, *left_out, index, read_problems(given.problems))
 
     known = read_covariates(given, settings)
-    results["conditions"] = condition_table(known.labelled, index, read_measures(given.measures))
-    known = replace(known, conditions=results["conditions"])
+    results["conditions"] = Skipped(NO_AUDIO)
+    if given.measures:
+        measures = read_measures(given.measures)
+        results["conditions"] = condition_table(known.labelled, index, measures)
+        known = replace(known, conditions=results["conditions"])
     results |= corpus_tables(known, suspects(known, index, settings["age_cutoff"]))

@@ -19,7 +19,7 @@ with job(snakemake), results_in(snakemake.output) as results:
         read_json(given.corpus),
     )
     fitting = settings["classifiers"], settings["specificity"], settings["nested"]
-    profile = audio_profile(AudioStore(given.audio), read_index(given.audio))
+    profile = audio_profile(AudioStore(given.audio), read_index(given.audio)) if given.audio else {}
     results |= model_files(
         final_procedure(read_result(given.choices), features, everyone, *fitting),
         features,

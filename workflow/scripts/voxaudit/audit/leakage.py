@@ -8,6 +8,7 @@ import pandas as pd
 from voxaudit.audio.store import piece_place
 from voxaudit.audit.design import CELL
 from voxaudit.audit.inputs import fit_fusion, training_data
+from voxaudit.audit.row_leakage import row_leakage
 from voxaudit.corpora.attributes import traits
 from voxaudit.features.names import FUSION
 from voxaudit.features.shards import join_shards
@@ -16,13 +17,11 @@ from voxaudit.privacy.attacks import attack_table
 from voxaudit.progress import progress
 from voxaudit.tables.results import stack
 
-NO_PIECES = "needs the features of pieces of audio, which a feature table does not hold"
-
 
 def leakage_table(
     cells: pd.DataFrame,
     shards: Sequence[str],
-    fusions: Mapping[Key, pd.DataFrame],
+    stored: Mapping[Key, pd.DataFrame],
     cohort: pd.DataFrame,
     recordings: pd.DataFrame,
     label: str,
@@ -31,9 +30,11 @@ def leakage_table(
     parts = []
     for keys in progress(cells[CELL[:2]].drop_duplicates().to_dict("records"), "attacks"):
         own = [s for s in shards if Path(s).parent.name == keys["feature"].removesuffix(FUSION)]
-        pieces = piece_features(own, **keys, stored=fusions, cohort=cohort)
-        found = feature_leakage(pieces, recordings, label)
-        parts.append((keys, found if own else found.assign(skipped=NO_PIECES)))
+        if own:
+            pieces = piece_features(own, **keys, stored=stored, cohort=cohort)
+            parts.append((keys, feature_leakage(pieces, recordings, label)))
+        else:
+            parts.append((keys, row_leakage(stored[keys["feature"], "all"], recordings, label)))
     return stack(parts)
 
 

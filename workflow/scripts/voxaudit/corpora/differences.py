@@ -46,7 +46,8 @@ def _overlaps(main: Side, theirs: Side) -> Iterator[tuple]:
     yield SPEAKERS, "", str(shared), shared > 0, finding
 
     finding = f"{copies} of its recordings are in the main corpus too, and are left out"
-    yield AUDIO, "", str(copies), copies > 0, finding
+    if copies or (main["audio"] and theirs["audio"]):
+        yield AUDIO, "", str(copies), copies > 0, finding
 
     if namesakes and theirs.get("same_ids") is None:
         finding = (

@@ -24,11 +24,11 @@ from voxaudit.stats.adjusted import RECORDING
 from voxaudit.stats.folds import is_score
 from voxaudit.stats.groups import INTERSECTION
 from voxaudit.stats.score_checks import relation_table
-from voxaudit.tables.results import Result, read_result
+from voxaudit.tables.results import Result, read_unless_skipped
 from voxaudit.tables.users import column_name
 
 Table: TypeAlias = pd.DataFrame
-NO_AUDIO = "a table of predictions holds no audio to measure."
+NO_AUDIO = "there is no audio to measure."
 NO_CLASSES = "a score has no classes to count."
 EVERYONE = "everyone"  # the one class of a score
 
@@ -115,7 +115,7 @@ def read_covariates(files: Mapping[str, Any], settings: Mapping[str, Any]) -> Co
         symptoms,
         confounds.other_values(listed, rows["truth"], list(values), label, named),
         confounds.named_column(listed, severity, label, "config: severity") if severity else None,
-        read_result(files["conditions"]) if files.get("conditions") else None,
+        read_unless_skipped(files["conditions"]) if files.get("conditions") else None,
         labels(listed, diagnosis) if diagnosis else None,
     )
 

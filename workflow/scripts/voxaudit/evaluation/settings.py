@@ -14,7 +14,7 @@ from voxaudit.evaluation import parsing
 from voxaudit.evaluation.covariates import Covariates, shared_conditions
 from voxaudit.evaluation.sources import Source
 from voxaudit.tables import read_json
-from voxaudit.tables.results import read_result
+from voxaudit.tables.results import read_unless_skipped
 from voxaudit.tables.users import column_name, parse_column, parse_label
 
 LABEL = "truth"
@@ -105,7 +105,8 @@ def _diagnosis(source: Source, name: str | None) -> pd.Series | None:
 def _conditions(source: Source) -> pd.DataFrame | None:
     if source.study is None or not (path := source.study / "conditions.tsv").exists():
         return None
-    measured = read_result(path)
+    if (measured := read_unless_skipped(path)) is None:
+        return None
     if source.fused:
         listed = read_recordings(source.study / "recordings.tsv").loc[measured["recording"]]
         rows = labelled(listed, read_json(source.study / "settings.json")["label"])

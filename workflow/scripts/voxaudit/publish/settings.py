@@ -35,6 +35,7 @@ def public_config(
         if group in ("corpus", "external"):
             own = len(keys) == (3 if group == "corpus" else 4)  # and no key of `columns`
             local = own and keys[-1] in PATH_KEYS and not value.startswith(f"{DEMO_FOLDER}/")
+            local = local or _is_table(keys[2:] if group == "corpus" else keys[3:])
         elif group == "models" and keys[0] == "audit":
             local = keys[-1] not in ("threshold", "positive") and value not in hub_names
         else:
@@ -51,6 +52,11 @@ def public_config(
             removed[name := f"{key}.where.{column}"] = str(corpus["where"][column])
             corpus["where"][column] = f"{PLACEHOLDER}/{name}"
     return public, removed
+
+
+def _is_table(keys: tuple) -> bool:
+    """Whether these keys of a corpus lead to a joined table, or to one of features."""
+    return keys[0] == "feature_tables" or (keys[0] == "join" and keys[2:] in ((), ("path",)))
 
 
 def _personal_conditions(corpus: Mapping[str, Any]) -> list[str]:

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from voxaudit.corpora.formats import has_audio
 from voxaudit.corpora.problems import read_problems
 from voxaudit.report.catalogue import PAPER, Entry, Figure, Table, entries_among
 from voxaudit.report.style import figures_in
@@ -47,6 +48,11 @@ class Results:
     @property
     def is_replicated(self) -> bool:
         return any(entry.section == PAPER for entry in self.entries())
+
+    @property
+    def has_audio(self) -> bool:
+        """False for a corpus of feature tables."""
+        return has_audio(self.settings.get("corpus", {}))
 
     def has_all_of(self, name: str) -> bool:
         return self.has(name) and name not in self.withheld

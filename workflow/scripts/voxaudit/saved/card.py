@@ -27,7 +27,8 @@ def model_card(
     sections = {
         "Use": f"It predicts `{facts['label']}` from speech. {RESEARCH_ONLY}"
         + " **It was trained on synthetic data.**" * facts["synthetic"]
-        + "\n\n    voxaudit score THIS_FOLDER AUDIO... --out scores.tsv",
+        + f"\n\n    voxaudit score THIS_FOLDER {'TABLE' if 'columns' in facts else 'AUDIO'}... "
+        "--out scores.tsv",
         "Model": f"It is {model_name(facts)}, fitted on {facts['speakers']} speakers. "
         + (
             f"Its encoder is {encoder['name']}, at revision {encoder['revision']}. "
@@ -40,7 +41,10 @@ def model_card(
         f"sensitivity {estimate(rates.loc['sensitivity'])} and "
         f"specificity {estimate(rates.loc['specificity'])}. {verdict} The run's report says for "
         "whom it fails, and how it does at any other site." + _closeness(facts),
-        "Audio": f"Nine in ten of its recordings last {_span(usual['seconds'], '.1f')} s, and have "
+        "Audio": "It was fitted on a table of features, and nothing is known of their audio. New "
+        "recordings must be made and measured in the same way."
+        if not usual
+        else f"Nine in ten of its recordings last {_span(usual['seconds'], '.1f')} s, and have "
         f"a bandwidth of {_span(usual['bandwidth'], ',.0f')} Hz. "
         + f"New audio gets the same cleaning: {listed(steps) if steps else 'none'}."
         + " Its recordings were cut to the participant's speech, so cut new ones alike."

@@ -13,10 +13,10 @@ import pandas as pd
 from voxaudit.audio.prepare import prepare
 from voxaudit.audio.profile import UNLIKE, describe
 from voxaudit.audio.source import BadAudio, Source
-from voxaudit.corpora.feature_tables import read_feature_table
 from voxaudit.corpora.files import AUDIO_SUFFIXES
 from voxaudit.corpora.inspection import inspect
 from voxaudit.corpora.problems import kind_of
+from voxaudit.corpora.table_rows import read_to_score
 from voxaudit.errors import InputError
 from voxaudit.progress import log, progress
 from voxaudit.saved import audit
@@ -161,7 +161,7 @@ def _table_rows(model: Saved, path: Path) -> list[dict[str, Any]]:
             f"{path}: this model takes the feature table {model.facts['feature']}, and no audio; "
             "give such a table for the new recordings."
         )
-    table = read_feature_table(path)
+    table = read_to_score(path, model.facts["columns"])
     if lacking := [c for c in model.facts["columns"] if c not in (*table.values, *table.empty)]:
         raise InputError(
             f"{path}: the model needs a column of numbers called {lacking[0]!r}; add it."

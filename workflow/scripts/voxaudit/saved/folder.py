@@ -37,7 +37,7 @@ def common_facts(
     label: str,
     cleaning: Mapping[str, Any],
     corpus: Mapping[str, Any],
-    profile: pd.DataFrame,
+    profile: pd.DataFrame | Mapping[str, pd.Series],
     synthetic: bool,
     problems: Sequence[Problem] = (),
 ) -> dict[str, Any]:

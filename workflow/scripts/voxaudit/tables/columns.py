@@ -50,7 +50,7 @@ def headline_rows(predictions: pd.DataFrame) -> pd.DataFrame:
 
 
 def checked_recordings(table: pd.DataFrame, source: str | Path) -> pd.DataFrame:
-    _require(table, source, RECORDINGS, filled=RECORDINGS[:3], unique=["recording"])
+    _require(table, source, RECORDINGS, filled=RECORDINGS[:2], unique=["recording"])
     return table
 
 

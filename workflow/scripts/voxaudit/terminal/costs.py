@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from voxaudit.audit import design
 from voxaudit.corpora.files import AUDIO_SUFFIXES
+from voxaudit.corpora.formats import has_audio
 from voxaudit.features.names import BASELINES
 from voxaudit.workflow.config import is_demo
 
@@ -38,7 +39,7 @@ STAGES = {
         "read_corpus": Cost(1, 0.005, 5),
         "accept_corpus check audit_cohorts audit_plan nusd_check": Cost(),
         "require_columns require_cohort": Cost(),
-        "table_problems external_problems": Cost(),
+        "table_problems external_problems no_audio needs_audio": Cost(),
     },
     "Preparing the audio": {
         "prepare_audio prepare_audio_as_recorded": Cost(4, 0.02, 15),
@@ -100,6 +101,8 @@ def size_of(corpus: dict[str, Any], files: Sequence[Path], results: Path) -> Siz
             return Size(sum(len(shard["recordings"]) for shard in shards), seconds / 3600)
     if is_demo(corpus):
         return DEMO.get(corpus["format"], Size(0, 0))
+    if not has_audio(corpus):  # a line of its longest table is about a recording
+        return Size(max((file.read_bytes().count(b"\n") for file in stats), default=0), 0)
     audio = [file for file in stats if file.suffix.lower() in (*AUDIO_SUFFIXES, ".zip")]
     sample = audio[:: len(audio) // SAMPLE + 1]
     rate = sum(map(_seconds, sample)) / max(1, sum(stats[file].st_size for file in sample))

@@ -13,6 +13,7 @@ import yaml
 from voxaudit.audit.names import CLASSIFIERS
 from voxaudit.corpora.formats import FORMATS, PITT, check_corpus, is_scored
 from voxaudit.errors import InputError, nearest
+from voxaudit.workflow.table_config import settle_audio
 
 STUDIES = ("audit", "nusd")
 EXTERNAL, PERTURBED = "audit/external/", "audit/perturbed/"
@@ -51,6 +52,7 @@ def resolve_config(config: dict[str, Any], schema: dict[str, Any]) -> dict[str, 
         for name, corpus in audit["external"].items():
             check_corpus("audit", corpus, name)
         audit["features"] += [n for n in audit["feature_tables"] if n not in audit["features"]]
+        settle_audio(audit, config["audit"])
         for name, model in audit["models"].items():
             audit["models"][name] = model if isinstance(model, dict) else {"source": model}
     for corpus in corpora(resolved).values():
@@ -95,20 +97,6 @@ def section(config: Mapping[str, Any], place: str) -> dict[str, Any]:
     if not place.startswith(EXTERNAL):
         return study
     return study | {"corpus": corpora(config)[place], "feature_tables": {}}
-
-
-def column_roles(audit: Mapping[str, Any]) -> dict[str, list[str]]:
-    """For each feature table that is the manifest itself, the columns that the config names."""
-    corpus = audit["corpus"]
-    named = [*corpus.get("where", {}), *corpus.get("columns", {}).values()]
-    named += [*audit.get("confounds", []), *audit.get("symptoms", [])]
-    named += [part for name in audit["subgroups"] for part in name.split("*")]
-    named += filter(None, [audit.get("severity"), audit["cross_validation"].get("hold_out")])
-    return {
-        name: named
-        for name, path in audit["feature_tables"].items()
-        if "path" in corpus and Path(path).resolve() == Path(corpus["path"]).resolve()
-    }
 
 
 def is_demo(corpus: dict[str, Any]) -> bool:

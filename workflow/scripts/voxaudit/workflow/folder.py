@@ -28,7 +28,7 @@ def note_owner(folder: Path, audio: Mapping[str, Any]) -> None:
     (folder / MARK).touch()
 
 
-def require_same_corpus(folder: Path, files: Iterable[Path] | None) -> None:
+def require_same_corpus(folder: Path, files: Iterable[Path] | None, audio: bool = True) -> None:
     """Refuse a corpus that shares no audio with the stored one. The demo has no `files`."""
     owner = _owner(folder)
     if all(f"{DEMO_FOLDER}/" in path for path in owner):
@@ -41,9 +41,12 @@ def require_same_corpus(folder: Path, files: Iterable[Path] | None) -> None:
     # A file at a known path is the likeliest match, and one match is enough.
     found = sorted(filter(Path.is_file, files), key=lambda path: str(path) not in owner)
     known = set(owner.values())
-    if len(found) > 1 and not any(value in known for path in found for value in _digests(path)):
+    part = "audio" if audio else "table"
+    if not audio and found and str(found[0]) in owner:  # a table may be edited
+        return
+    if len(found) > audio and not any(value in known for path in found for value in _digests(path)):
         raise InputError(
-            f"{folder} holds the results of a corpus that shares no audio with this one; give "
+            f"{folder} holds the results of a corpus that shares no {part} with this one; give "
             "this config a folder of its own with `results: FOLDER`, or set `replace: true`."
         )
 

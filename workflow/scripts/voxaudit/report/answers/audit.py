@@ -163,8 +163,12 @@ def privacy_answer(results: Results) -> Answer:
     if results.lacks("privacy"):
         return WITHHELD
     attacks = of_model(results.table("privacy"), cell).set_index("attack")
-    source = (
-        f"From the model's features ({feature_title(cell['feature'], cell['layer'])}) of "
-        f"{results.settings['pieces']['seconds']:g} s of audio"
+    source = f"From the model's features ({feature_title(cell['feature'], cell['layer'])}) of "
+    if cell["feature"] not in results.settings["feature_tables"]:
+        return leak_answer(attacks, f"{source}{results.settings['pieces']['seconds']:g} s of audio")
+    answer = leak_answer(attacks, f"{source}one recording")
+    limits = (
+        "The attacker holds a person's other rows of the table, which may share a room and a "
+        "microphone. Short pieces of audio were not tested."
     )
-    return leak_answer(attacks, source)
+    return replace(answer, details=[*answer.details, limits])

@@ -109,6 +109,8 @@ def _fact(name: str, counts: pd.DataFrame, label: str) -> str:
 
 def _shortcuts(results: Results, said: set[str], adjusted: set[str]) -> list[Caution]:
     table, label = results.table("shortcuts"), results.label
+    if table.empty:
+        return []
     rows = table[table["verdict"].isin([RIVALS, INFORMATIVE])].set_index("shortcut")
     if "non_speech_raw" in rows.index:
         rows = rows.drop("non_speech_denoised", errors="ignore")

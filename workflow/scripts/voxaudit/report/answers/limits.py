@@ -57,7 +57,12 @@ def beside_the_verdict(results: Results) -> list[str]:
 
 def untested(results: Results) -> list[str]:
     found, quality = [], optional(results, "quality")
-    if RECORDING not in set(results.table("adjusted").get("confound", [])):
+    if not results.has_audio:
+        found.append(
+            "With no audio, these were not tested: recording conditions, shortcuts in the sound, "
+            "changes to it, and what the model hears."
+        )
+    elif RECORDING not in set(results.table("adjusted").get("confound", [])):
         found.append("Recording conditions were not tested.")
     elif len(quality) and quality["n_snr"].sum(skipna=False) < MIN_COVERAGE * quality["n"].sum():
         found.append("The audio has no pauses, so the only background tested was a steady hiss.")

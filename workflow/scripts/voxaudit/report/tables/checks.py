@@ -179,7 +179,7 @@ def leakage_display(table: pd.DataFrame) -> Display:
         "Speakers": table["speakers"].astype(str),
         "Verdict": table["verdict"],
     }
-    caption = "What attackers learn from the features of one short piece of a recording."
+    caption = "What attackers learn from the features of a short piece of audio, or a table's row."
     note = f"Percent, with 95% intervals over speakers. {attack_note(table, ATTACKS)}"
     return Display(caption, pd.DataFrame(cells), note)
 
