@@ -18,11 +18,12 @@ if TYPE_CHECKING:
 
 def load_baseline(name: str) -> tuple[Extractor, list[str]]:
     """The extractor for one of `names.BASELINES`, and the names of its values."""
-    from voxaudit.features import egemaps, mfcc
+    from voxaudit.features import clinical, egemaps, mfcc
 
     load, column_names = {
         "mfcc": (mfcc.load, mfcc.column_names),
         "egemaps": (egemaps.load, egemaps.column_names),
+        "clinical": (clinical.load, clinical.column_names),
     }[name]
     return load(), column_names()
 

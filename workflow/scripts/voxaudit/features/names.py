@@ -12,8 +12,10 @@ from typing import Any, NamedTuple
 
 from voxaudit.errors import InputError
 
+# It is taken from the audio before any cleaning, and can have gaps.
+CLINICAL = "clinical"
 # These have the one layer `all`. Table II tests encoders against them.
-BASELINES = ("mfcc", "egemaps")
+BASELINES = ("mfcc", "egemaps", CLINICAL)
 # After an encoder's name, this names the learned weighting of its layers.
 FUSION = "_fusion"
 
