@@ -5,8 +5,8 @@ import sys
 import numpy as np
 import pytest
 import soxr
-from clinical_praat import by_praat, by_voxaudit
 
+from clinical_praat import by_praat, by_voxaudit
 from voxaudit.demo.voice import Voice, speak
 from voxaudit.errors import InputError
 from voxaudit.features import clinical
