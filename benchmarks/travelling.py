@@ -29,7 +29,7 @@ def pair_aucs(corpora: dict[str, Corpus]) -> pd.Series:
 
 
 def read_corpus(folder: Path) -> Corpus:
-    rows = read_result(folder / "baseline.tsv").drop_duplicates("recording")
+    rows = read_result(folder / "clinical_baseline.tsv").drop_duplicates("recording")
     measures = read_result(folder / "features/clinical/all.parquet")
     return measures, rows[["recording", "speaker", "truth"]].reset_index(drop=True)
 

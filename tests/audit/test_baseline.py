@@ -9,6 +9,7 @@ from sklearn.preprocessing import StandardScaler
 from hearing import synthetic_people
 from voxaudit.audit.baseline import baseline_tables, cross_validated, elsewhere
 from voxaudit.audit.hold_out import LEFT_OUT, cohort_folds
+from voxaudit.audit.inputs import fit_inputs
 from voxaudit.errors import Skipped
 from voxaudit.features.clinical import MEASURES
 
@@ -83,3 +84,23 @@ def test_a_corpus_with_no_measures_has_no_baseline():
     measures, cohort = corpus(0)
     with pytest.raises(Skipped, match="none of the clinical measures"):
         cross_validated(measures * np.nan, cohort, FOLDING)
+
+
+def test_for_a_score_it_compares_correlations():
+    people = synthetic_people(120, np.random.default_rng(0), numeric=True).rename(str)
+    cohort = people[["truth"]].assign(recording=people.index, speaker=people.index)
+    baseline = cross_validated(people[[*MEASURES]], cohort, FOLDING)
+    noise = np.random.default_rng(0).normal(0, 3, len(baseline))
+    model = baseline.assign(predicted=baseline["truth"] + noise)
+    main = baseline_tables(model[::-1], baseline, {})["baseline"].iloc[0]
+    expected = [rows["truth"].corr(rows["predicted"]) for rows in (model, baseline)]
+    assert main[["model", "baseline"]].tolist() == pytest.approx(expected)
+    assert (main["metric"], main["verdict"]) == ("r", "better")
+
+
+def test_a_measure_that_two_training_speakers_have_counts_for_nobody():
+    measures, cohort = corpus(0)
+    _, inputs = fit_inputs(measures, cohort)
+    talkers = synthetic_people(20, np.random.default_rng(1))[[*MEASURES]].to_numpy()
+    assert not inputs(talkers)[:, -3:].any()
+    np.testing.assert_array_equal(inputs(talkers)[:, :-3], talkers[:, :-3])

@@ -6,11 +6,12 @@ rule hears:
         predictions="<results>/{study}/work/by_recording.parquet",
         measures="<results>/{study}/features/clinical/all.parquet",
         recordings="<results>/{study}/recordings.tsv",
+        faults="<results>/{study}/decoding_faults.tsv",
         code=code("hears.py"),
     output:
         hears="<results>/{study}/tables/hears.tsv",
     params:
-        label=lambda wildcards: label_of(CORPORA[wildcards.study]),
+        settings=judged_by_study,
         synthetic=synthetic,
     wildcard_constraints:
         study=one_of(STUDIES),
@@ -33,17 +34,20 @@ rule clinical_baseline:
         members=EVERYONE,
         their_headlines=expand("<results>/{study}/work/by_recording.parquet", study=EXTERNAL),
         their_measures=expand("<results>/{study}/features/clinical/all.parquet", study=EXTERNAL),
+        their_recordings=expand("<results>/{study}/recordings.tsv", study=EXTERNAL),
+        their_faults=expand("<results>/{study}/decoding_faults.tsv", study=EXTERNAL),
+        their_shared=expand("<results>/{study}/shared.tsv", study=EXTERNAL),
         code=code("clinical_baseline.py"),
     output:
-        baseline="<results>/audit/tables/baseline.tsv",
-        external=only_if(EXTERNAL, "<results>/audit/tables/external_baseline.tsv"),
-        predictions="<results>/audit/baseline.tsv",
+        baseline="<results>/audit/tables/clinical_baseline.tsv",
+        external=only_if(EXTERNAL, "<results>/audit/tables/external_clinical_baseline.tsv"),
+        predictions="<results>/audit/clinical_baseline.tsv",
     params:
         folding=fitting([])["folding"],
-        corpora=[Path(place).name for place in EXTERNAL],
+        labels={Path(place).name: label_of(CORPORA[place]) for place in EXTERNAL},
         synthetic=is_synthetic("audit"),
     log:
-        "<logs>/audit/tables/baseline.log",
+        "<logs>/audit/tables/clinical_baseline.log",
     threads: 1
     resources:
         mem_mb=memory(1000, recordings=0.5),

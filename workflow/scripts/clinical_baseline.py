@@ -1,4 +1,6 @@
 from voxaudit.audit.baseline import baseline_tables, cross_validated, elsewhere
+from voxaudit.audit.elsewhere import their_cohort
+from voxaudit.corpora.recordings import labelled, read_tested
 from voxaudit.tables.results import read_result, read_unless_skipped, results_in
 from voxaudit.workflow.job import job
 
@@ -7,10 +9,10 @@ with job(snakemake), results_in(snakemake.output, snakemake.params.synthetic) as
     measures, everyone = read_result(given.measures), read_result(given.members)
     results["predictions"] = baseline = cross_validated(measures, everyone, params.folding)
     external = {}
-    for name, rows, theirs in zip(
-        params.corpora, given.their_headlines, given.their_measures, strict=True
-    ):
-        if (headline := read_unless_skipped(rows)) is not None:
-            tested = headline[["recording", "speaker", "truth"]]
-            external[name] = headline, elsewhere(measures, everyone, read_result(theirs), tested)
+    for at, (name, label) in enumerate(params.labels.items()):
+        if (headline := read_unless_skipped(given.their_headlines[at])) is not None:
+            files = {key: given[f"their_{key}"][at] for key in ("recordings", "faults", "shared")}
+            theirs = their_cohort(labelled(read_tested(files), label), name, everyone)
+            their_measures = read_result(given.their_measures[at])
+            external[name] = headline, elsewhere(measures, everyone, their_measures, theirs)
     results |= baseline_tables(read_result(given.headline), baseline, external)

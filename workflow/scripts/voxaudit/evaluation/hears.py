@@ -4,11 +4,23 @@ from typing import TypeAlias
 
 import pandas as pd
 
+from voxaudit.corpora.decisions import DECISION, TASK, decisions, together
 from voxaudit.errors import Skipped
+from voxaudit.evaluation.covariates import Covariates
+from voxaudit.stats.folds import is_score
 from voxaudit.stats.hears import hears_table
 
 Table: TypeAlias = pd.DataFrame
 TOO_FEW = "too few speakers have measures of their voice to compare."
+
+
+def headline_hears(rows: Table, measures: Table, known: Covariates) -> Table:
+    """Where tasks are fused, a person's measure is the mean over them. So the tasks that they did
+    are held equal too, wherever those are a confound."""
+    if TASK in rows:
+        measures = together(measures, decisions(known.labelled, known.listed)[DECISION])
+    tasks = known.as_decided(rows).confounds.filter([TASK])
+    return hears(rows, measures, known.demographics().join(tasks))
 
 
 def hears(rows: Table, measures: Table, demographics: Table) -> Table:
@@ -22,5 +34,5 @@ def hears(rows: Table, measures: Table, demographics: Table) -> Table:
     table = hears_table(rows, measures.reindex(rows["recording"]), people)
     if table.empty:
         raise Skipped(TOO_FEW)
-    outcome = "class" if rows["truth"].isin([0, 1]).all() else "true score"
+    outcome = "true score" if is_score(rows["truth"]) else "class"
     return table.assign(alike_in=" and ".join([outcome, *people]))

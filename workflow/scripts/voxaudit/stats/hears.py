@@ -16,6 +16,7 @@ from scipy.spatial.distance import squareform
 from scipy.stats import norm, t
 
 from voxaudit.stats.adjusted import CV_VARIANCE, comparable_scores
+from voxaudit.stats.folds import is_score
 from voxaudit.stats.intervals import ALPHA
 from voxaudit.stats.overlap import own_terms, pair_terms
 from voxaudit.stats.permutation import holm
@@ -101,7 +102,7 @@ class Rows:
     @classmethod
     def of(cls, frame: pd.DataFrame, people: pd.DataFrame) -> "Rows":
         speaker, truth = speaker_codes(frame), column(frame, "truth").to_numpy(dtype=float)
-        is_label = np.isin(truth, (0, 1)).all()
+        is_label = not is_score(truth)
         score = comparable_scores(frame) if is_label else frame["predicted"].to_numpy(dtype=float)
         unit = pd.Series(truth).groupby([speaker, truth]).ngroup().to_numpy()
         alike = people.reset_index(drop=True).add_prefix("<")  # a user's column has any name

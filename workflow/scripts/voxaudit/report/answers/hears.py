@@ -8,7 +8,7 @@ from voxaudit.report.cells import difference
 from voxaudit.report.names import listed
 from voxaudit.report.output import number
 from voxaudit.report.results import Results
-from voxaudit.report.tables.hears import BASELINE, alike, measure_title, places
+from voxaudit.report.tables.hears import BASELINE, METRICS, alike, measure_title, places
 from voxaudit.stats.verdicts import BETTER, WORSE
 
 NOT_HEARD = Answer("Not tested.", ["A table of predictions holds no audio to measure."])
@@ -72,16 +72,18 @@ def _group(rows: pd.DataFrame) -> str:
 def _compared(results: Results) -> pd.DataFrame:
     """Every place's row, with a name for the place."""
     tables = [
-        results.table(name) for name in ("baseline", "external_baseline") if results.has(name)
+        results.table(name)
+        for name in ("clinical_baseline", "external_clinical_baseline")
+        if results.has(name)
     ]
     named = [table.assign(place=places(table)) for table in tables if len(table)]
     return pd.concat(named or [pd.DataFrame()], ignore_index=True).reindex(
-        columns=["place", "model", "baseline", "verdict"]
+        columns=["place", "metric", "model", "baseline", "verdict"]
     )
 
 
 def _beside_the_baseline(results: Results) -> list[str]:
-    if not results.has("baseline") or (table := results.table("baseline")).empty:
+    if not results.has("clinical_baseline") or (table := results.table("clinical_baseline")).empty:
         return []
     main = table.iloc[0]
     found = [f"The baseline is {BASELINE}. {_ranks(main, 'this corpus')}"]
@@ -99,8 +101,13 @@ def _ranks(row: pd.Series, place: str) -> str:
     words = {BETTER: "does better than", WORSE: "does worse than"}
     return (
         f"On {place}, the model {words.get(row['verdict'], 'is not shown to differ from')} the "
-        f"clinical baseline, with an AUC of {row['model']:.2f} against {row['baseline']:.2f}."
+        f"clinical baseline ({_both(row)})."
     )
+
+
+def _both(row: pd.Series) -> str:
+    model, baseline = (number(row[name], 2) for name in ("model", "baseline"))
+    return f"{METRICS[row['metric']]} {model} against {baseline}"
 
 
 def baseline_cautions(results: Results) -> list[Caution]:
@@ -108,8 +115,5 @@ def baseline_cautions(results: Results) -> list[Caution]:
     table = _compared(results)
     if (worse := table[table["verdict"] == WORSE]).empty:
         return []
-    aucs = (
-        f"{row.place} (AUC {row.model:.2f} against {row.baseline:.2f})"
-        for row in worse.itertuples()
-    )
-    return [Caution(f"The model does worse than {BASELINE} on {listed(aucs)}.", rivals=True)]
+    found = (f"{row['place']} ({_both(row)})" for _, row in worse.iterrows())
+    return [Caution(f"The model does worse than {BASELINE} on {listed(found)}.", rivals=True)]

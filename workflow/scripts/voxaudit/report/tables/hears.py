@@ -20,7 +20,8 @@ MEASURES = {
     "pauses": "time spent in pauses",
     "pause_length": "pause length",
 }
-BASELINE = "a logistic regression on clinical measures"
+BASELINE = "a plain regression on clinical measures"
+METRICS = {"auc": "AUC", "r": "correlation"}
 
 
 def measure_title(name: str) -> str:
@@ -63,10 +64,11 @@ def places(table: pd.DataFrame) -> pd.Series:
 
 
 def baseline_display(table: pd.DataFrame) -> Display:
+    metric = METRICS[table["metric"].iloc[0]]
     cells = {
         "Tested on": places(table),
         "Speakers": table["n"],
-        "The model's AUC": table["model"].map(lambda value: number(value, 2)),
+        f"The model's {metric}": table["model"].map(lambda value: number(value, 2)),
         "The baseline's": table["baseline"].map(lambda value: number(value, 2)),
         "Difference": with_interval(table, "difference"),
         "p": table["p_holm"].map(p_value),
@@ -75,7 +77,7 @@ def baseline_display(table: pd.DataFrame) -> Display:
     fitted = "on the main corpus alone" if "corpus" in table else "in the model's own folds"
     note = (
         f"The baseline is {BASELINE} of voice quality and, in running speech, of timing. It was "
-        f"fitted {fitted}, with no tuning. Neither AUC is adjusted for confounds. The intervals "
+        f"fitted {fitted}, with no tuning. Neither is adjusted for confounds. The intervals "
         "are 95% and paired by speaker, and p allows for the number of places."
     )
     where = " on other corpora" * ("corpus" in table)
