@@ -22,7 +22,7 @@ def test_omitted_keys_take_the_papers_values_but_split_by_speaker():
     papers = yaml.safe_load((ROOT / "config" / "papers.yaml").read_text())
     defaults = audit(replication=True)
     differing = {key for key, value in papers["audit"].items() if defaults.get(key) != value}
-    assert differing == {"corpus", "denoise", "split_by", "subgroups", "audited"}
+    assert differing == {"corpus", "denoise", "split_by", "subgroups", "audited", "features"}
     assert named_audited_cells(audit(audited=papers["audit"]["audited"])) == list(DEFAULT_AUDITED)
     assert (defaults["split_by"], papers["audit"]["split_by"]) == ("speaker", "recording")
     assert set(resolve_config(papers, SCHEMA)) >= {"audit", "nusd"}

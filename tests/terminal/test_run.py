@@ -108,7 +108,7 @@ def test_a_run_shows_its_progress_and_leaves_the_reports_answers(finished):
     assert "audit: 24 usable recordings" in lines[1]
     page = html.unescape((folder / "out/a/report.html").read_text())
     answers = re.findall(r'<h2>(.*)</h2>\s*<p class="verdict">(.*)</p>\s*<p>(.*)</p>', page)
-    assert len(answers) == 3
+    assert len(answers) == 4
     assert " ".join(map(" ".join, answers)) in " ".join(" ".join(lines).split())
     assert "Finished jobid" in run_log(folder, written) and "jobid" not in written
 

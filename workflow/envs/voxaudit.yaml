@@ -108,6 +108,7 @@ dependencies:
       - pillow==13.0.0
       - platformdirs==4.16.0
       - pooch==1.9.0
+      - praat-parselmouth==0.4.7
       - psutil==7.2.2
       - pulp==3.3.2
       - pyarrow==27.0.0

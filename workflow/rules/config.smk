@@ -17,7 +17,7 @@ from voxaudit.audit import design
 from voxaudit.audit.names import MITIGATIONS
 from voxaudit.corpora.formats import is_scored
 from voxaudit.errors import InputError
-from voxaudit.features.names import BASELINES, FUSION
+from voxaudit.features.names import BASELINES, CLINICAL, FUSION
 from voxaudit.nusd import sweep
 from voxaudit.nusd.catalogue import EPOCH_FILES, MODELS
 from voxaudit.user_models import sources as model_sources
@@ -82,6 +82,7 @@ ENCODERS = [
     for name in dict.fromkeys(name.removesuffix(FUSION) for name in AUDIT["features"])
     if name in AUDIT["encoders"] and "audit" in config
 ]
+HAS_BASELINE = configuration.is_users(AUDIT["corpus"])
 MATCHING = design.MATCHED in AUDIT["dataset_configs"]
 MITIGATING = bool(AUDIT["mitigation"]["methods"])
 # Single cells are cross-validated beside the nested choice only where something needs them.

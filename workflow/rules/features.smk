@@ -30,7 +30,7 @@ rule fetch_model:
 
 rule extract_baseline:
     input:
-        audio=rules.prepare_audio.output,
+        audio=audio_of_feature,
         code=code("extract_baseline.py"),
     output:
         features="<results>/{study}/work/extracted/{extent}/{feature}/{shard}.npz",
@@ -41,7 +41,7 @@ rule extract_baseline:
     threads: 1
     resources:
         mem_mb=memory(1000, longest=60),
-        runtime=minutes(5, hours=5),
+        runtime=minutes(5, hours=10),
     conda:
         ENVIRONMENT
     script:

@@ -41,10 +41,10 @@ def named(names, asked=True):
 SHOWN = named(
     "flow adjusted sites added other_columns confusion clinical severity reliability gaps "
     "gaps_by_severity diagnosis subgroups delta calibration privacy shortcuts quality confounds "
-    "confound_counts"
+    "confound_counts hears"
 )
 PLAIN = named("overall overlap delivery roc decision_curve calibration_curves")
-FIGURES = named("adjusted roc reliability decision_curve headline_gaps")
+FIGURES = named("adjusted roc reliability decision_curve headline_gaps hears")
 
 LABEL_PART = Part(
     "audit",
@@ -52,6 +52,8 @@ LABEL_PART = Part(
         **SHOWN,
         **named("signal retest tasks"),
         **named("choices", TRAINED),
+        **named("clinical_baseline", HAS_BASELINE),
+        **named("external_clinical_baseline", HAS_BASELINE and EXTERNAL),
         **named("cross_validation", AUDITS_CELLS),
         **named("balance matched", MATCHING),
         **named("models", AUDIT["models"]),
@@ -79,8 +81,10 @@ SCORE_PART = Part(
     "audit",
     shown={
         **named("flow agreement baselines adjusted patients sites other_columns change"),
-        **named("gaps subgroups privacy quality confounds signal tasks"),
+        **named("gaps subgroups privacy quality confounds signal tasks hears"),
         **named("choices", TRAINED),
+        **named("clinical_baseline", HAS_BASELINE),
+        **named("external_clinical_baseline", HAS_BASELINE and EXTERNAL),
         **named("cross_validation", AUDITS_CELLS),
         **named("models", AUDIT["models"]),
         **named("hold_out", "hold_out" in AUDIT["cross_validation"]),
@@ -89,7 +93,7 @@ SCORE_PART = Part(
         **named("perturbations perturbation_gaps", CHANGES),
     },
     plain=named("overall delivery bands"),
-    figures=named("agreement headline_gaps"),
+    figures=named("agreement headline_gaps hears"),
 )
 AUDIT_PART = SCORE_PART if SCORED else LABEL_PART
 REPLICATION_PART = Part(

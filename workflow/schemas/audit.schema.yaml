@@ -125,8 +125,9 @@ properties:
     default: 0
   features:
     description: >-
-      `mfcc`, `egemaps`, any name in `encoders`, or such a name with `_fusion` for a learned
-      weighting of its layers. Every name in `feature_tables` is added.
+      `mfcc`, `egemaps`, `clinical`, any name in `encoders`, or such a name with `_fusion` for a
+      learned weighting of its layers. Every name in `feature_tables` is added. For a manifest,
+      the default has `clinical` too.
     type: array
     minItems: 1
     uniqueItems: true

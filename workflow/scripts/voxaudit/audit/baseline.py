@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from voxaudit.audit.design import Cell
+from voxaudit.audit.fitting import Settings
 from voxaudit.audit.hold_out import LEFT_OUT
 from voxaudit.audit.validation import Validation, final_procedure
 from voxaudit.corpora.decisions import TASK
@@ -29,7 +30,7 @@ PLAIN = ["cpps", "hnr", "speech_rate", "pauses"]
 SKEWED = {"jitter": 0.01, "shimmer": 0.1, "pitch_sd": 0.01}
 # It is not tuned, since accuracy within a corpus says little of another. A firm penalty spreads
 # the weight over measures that move together, so that no one of them has to survive a new room.
-CLASSIFIERS = {"logistic": {"C": [0.01]}, "ridge": {"alpha": [100]}}
+CLASSIFIERS: Settings = {"logistic": {"C": [0.01]}, "ridge": {"alpha": [100]}}
 SPECIFICITY = 0.9  # no figure of the baseline's depends on it
 CORPUS = "corpus"
 NO_CORPUS = "no external corpus with audio and more than one outcome was scored by both models."

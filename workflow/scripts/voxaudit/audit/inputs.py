@@ -12,6 +12,7 @@ from voxaudit.audit.fitting import Training
 from voxaudit.audit.splits import inner_folds, score_splits, unit_column
 from voxaudit.features.stored import stacked_layers
 from voxaudit.stats.folds import is_score
+from voxaudit.stats.verdicts import MIN_TO_TEST
 
 
 class Fusion(NamedTuple):
@@ -55,13 +56,13 @@ def fit_fusion(training: Training, layers: int) -> Fusion:
 
 
 class Imputation(NamedTuple):
-    """It fills the gaps in a user's feature table with the training rows' medians."""
+    """It fills the gaps in features with the training rows' medians. NaN zeroes a column."""
 
     medians: np.ndarray
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
-        lacking = np.isnan(values)
-        return np.where(lacking, self.medians, values) if lacking.any() else values
+        lacking = np.isnan(values) | np.isnan(self.medians)
+        return np.where(lacking, np.nan_to_num(self.medians), values) if lacking.any() else values
 
 
 Inputs = Fusion | Imputation
@@ -72,6 +73,16 @@ def fit_imputation(values: np.ndarray) -> Imputation:
     if not np.isnan(values).any():
         return Imputation(np.median(values, axis=0))
     return Imputation(pd.DataFrame(values).median().fillna(0).to_numpy(values.dtype))
+
+
+def without_rare(imputation: Imputation, data: Training) -> Imputation:
+    """Among held vowels, two broken voices can have a speech rate. No weight can be learned for
+    it, and its median would be theirs."""
+    if (has := ~np.isnan(data.features)).all():
+        return imputation
+    speakers = pd.DataFrame(has).groupby(data.units).any().sum().to_numpy()
+    rare = (speakers < MIN_TO_TEST) & ~has.all(axis=0)
+    return Imputation(np.where(rare, np.nan, imputation.medians))
 
 
 def filled(values: np.ndarray) -> np.ndarray:
@@ -93,6 +104,7 @@ def fit_inputs(
     """
     data, layers = training_data(features, training, split_by), stacked_layers(features)
     inputs = fit_fusion(data, len(layers)) if layers else fit_imputation(data.features)
+    inputs = without_rare(inputs, data) if isinstance(inputs, Imputation) else inputs
     return replace(data, features=inputs(data.features)), inputs
 
 

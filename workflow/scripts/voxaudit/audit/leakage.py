@@ -7,7 +7,7 @@ import pandas as pd
 
 from voxaudit.audio.store import piece_place
 from voxaudit.audit.design import CELL
-from voxaudit.audit.inputs import fit_fusion, training_data
+from voxaudit.audit.inputs import filled, fit_fusion, training_data
 from voxaudit.corpora.attributes import traits
 from voxaudit.features.names import FUSION
 from voxaudit.features.shards import join_shards
@@ -62,4 +62,6 @@ def feature_leakage(
     # The shards' order must not reach the result.
     order = pieces.assign(row=recordings.index.get_indexer(pieces["recording"]))
     order = order.sort_values(["row", "order"]).index
-    return attack_table(features.to_numpy()[order], pieces.loc[order].reset_index(drop=True))
+    values = features.to_numpy()[order]
+    values = filled(values) if len(values) else values
+    return attack_table(values, pieces.loc[order].reset_index(drop=True))

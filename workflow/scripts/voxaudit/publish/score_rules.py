@@ -13,6 +13,7 @@ from voxaudit.publish.people import SITE, People
 from voxaudit.publish.withholding import (
     Rules,
     Table,
+    beside_the_measures,
     corpus_rules,
     emptied,
     only_if,
@@ -46,6 +47,7 @@ def score_rules(people: People, headline: Table, known: Covariates, suspects: Ta
         "sites": partial(shown_sites, people),
         "hold_out": lambda t: rows_where(t, lambda row: people.shows(SITE, [row.left_out])),
         "tasks": partial(shown_tasks, people, headline),
+        **beside_the_measures(people),
         "change": partial(_change, people),
         "bands": partial(_bands, people, headline),
     }

@@ -15,7 +15,7 @@ import pandas as pd
 from voxaudit.audio.source import CLIPPED_SHARE
 from voxaudit.corpora.differences import OVERLAPS
 from voxaudit.publish import curves
-from voxaudit.publish.people import OWN_SITE, SEVERITY, People, classes_of
+from voxaudit.publish.people import OWN_SITE, SEVERITY, SITE, People, classes_of
 from voxaudit.stats.adjusted import RECORDING
 from voxaudit.stats.overlap import is_numeric
 from voxaudit.stats.tasks import ALONE, WITHOUT
@@ -32,6 +32,7 @@ OF_EVERYONE = {
     *("flow", "privacy", "overall", "confusion", "clinical", "shortcuts", "adjusted"),
     *("reliability", "decision_curve", "roc", "scores", "comparisons", "history", "gdv"),
     *("table2", "runs", "other_columns", "delivery", "added", "agreement", "baselines"),
+    "hears",
 }
 
 
@@ -62,6 +63,7 @@ def shared_rules(
         "added": partial(_added, people, demographics),
         "sites": partial(shown_sites, people),
         "tasks": partial(shown_tasks, people, headline),
+        **beside_the_measures(people),
         "reliability": bands.reliability,
         **dict.fromkeys(["calibration", "calibration_curves"], bands.by_group),
         "decision_curve": bands.decisions,
@@ -204,6 +206,18 @@ class Verdict:
 def _added(people: People, demographics: Table, table: Table) -> Table:
     known = people.tested & people.among(demographics.dropna().index)
     return table if people.may_rate(*people.classes(known)) else table[:0]
+
+
+def beside_the_measures(people: People) -> Rules:
+    """A row of the baseline's is of everyone, or of a site that was left out."""
+
+    def shown(row: Any) -> bool:
+        return people.shows(SITE, [getattr(row, "left_out", None)])
+
+    return {
+        "hears": lambda t: t[t["n"] >= people.min_speakers],
+        "clinical_baseline": lambda t: rows_where(t, shown),
+    }
 
 
 def shown_sites(people: People, table: Table) -> Table:

@@ -7,6 +7,7 @@ from typing import Any
 
 from voxaudit.report.figures import densities, gaps, paper
 from voxaudit.report.figures import headline as headline_figures
+from voxaudit.report.figures import hears as hears_figures
 from voxaudit.report.figures import nusd as nusd_figures
 from voxaudit.report.figures import options as option_figures
 from voxaudit.report.figures import scores as score_figures
@@ -18,6 +19,7 @@ from voxaudit.report.tables import (
     corpus,
     external,
     headline,
+    hears,
     nusd,
     nusd_table2,
     options,
@@ -36,6 +38,7 @@ GAPS, PRIVACY = "Subgroups", "Privacy"
 ELSEWHERE, ROBUST = "Does it work at another site?", "Does it survive the clinic?"
 SHORTCUTS = "What else predicts the label"
 OVER_TIME, RELATED = "Does it follow a person over time?", "What else goes with the score"
+HEARS = "What does it hear?"
 # It is a section of its own, after those about the user's study.
 PAPER = "Replication"
 
@@ -103,6 +106,13 @@ SUBGROUPS, TRAINING = "Tables IV and VI: subgroups in the 70/30 splits", "Traini
 MODEL, METHODS = "Which model, and from which features", "Every model and method"
 EACH_CORPUS, EACH_GAP = "Each corpus's subgroups and confounds", "Every gap, with its test"
 TRUST, CALIBRATION = "How far to trust these tables", "Calibration by subgroup"
+HEARD: tuple[Table | Figure, ...] = (
+    Figure("hears", BOTH, HEARS, hears_figures.draw_hears, quiet=True,
+           caption=hears_figures.CAPTION),
+    Table("hears", BOTH, HEARS, hears.hears_display),
+    Table("clinical_baseline", AUDIT, HEARS, hears.baseline_display),
+    Table("external_clinical_baseline", AUDIT, HEARS, hears.baseline_display),
+)
 ENTRIES: tuple[Table | Figure, ...] = (
     Table("flow", ANY, COHORT, corpus.flow_display),
 
@@ -125,6 +135,8 @@ ENTRIES: tuple[Table | Figure, ...] = (
     Table("cross_validation", AUDIT, WORKS, checks.cross_validation_display, fold=MODEL),
     Table("scores", NUSD, WORKS, nusd.score_display, fold=METHODS),
     Table("comparisons", NUSD, WORKS, nusd.comparison_display, fold=METHODS),
+
+    *HEARD,
 
     Table("hold_out", AUDIT, ELSEWHERE, external.site_display),
     Table("external", AUDIT, ELSEWHERE, external.external_display),
@@ -278,6 +290,8 @@ SCORE_ENTRIES: tuple[Table | Figure, ...] = (
     Table("cross_validation", AUDIT, WORKS, scores.cells_display, fold=MODEL),
 
     Table("change", RATED, OVER_TIME, scores.change_display),
+
+    *HEARD,
 
     Table("hold_out", AUDIT, ELSEWHERE, scores.hold_out_display),
     Table("external", AUDIT, ELSEWHERE, scores.external_display),

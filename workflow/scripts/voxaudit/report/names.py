@@ -34,6 +34,7 @@ NAMES = {
     "gender_balanced": "Gender-balanced",
     "mfcc": "MFCC",
     "egemaps": "eGeMAPS",
+    "clinical": "clinical measures",
     **{name: classifier.title for name, classifier in CLASSIFIERS.items()},
     **REGRESSORS,
     "ccc": "concordance",

@@ -14,7 +14,10 @@ from voxaudit.report.names import listed, model_title, people, perturbation_titl
 from voxaudit.report.results import Results
 
 ANSWERS = {"audit": audit.answers, "nusd": nusd.answers, "table": table.answers}
-QUESTIONS = ("Does it work?", "For whom does it fail?", "Does it give the speaker away?")
+QUESTIONS = (
+    *("Does it work?", "What does it hear?"),
+    *("For whom does it fail?", "Does it give the speaker away?"),
+)
 STUDY_NAMES = {
     "audit": "Fairness audit",
     "nusd": "Speaker disentanglement",

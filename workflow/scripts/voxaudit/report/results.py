@@ -35,6 +35,10 @@ class Results:
         table = read_table(self._file(f"{name}.tsv"), text=NAMES)
         return table[:0] if table.columns[0] == "skipped" else table
 
+    def skipped(self, name: str) -> str:
+        """Why a table has no rows."""
+        return read_table(self._file(f"{name}.tsv"))["skipped"].iloc[0]
+
     def has(self, name: str) -> bool:
         """Whether the config asks for an optional table, and not all of it is withheld."""
         return any(path.name == f"{name}.tsv" for path in self.files) and not self.lacks(name)

@@ -19,7 +19,7 @@ from voxaudit.audit.names import GIVE_PROBABILITIES
 from voxaudit.audit.procedure import Procedure
 from voxaudit.errors import InputError
 from voxaudit.features.fetch import weights_digest
-from voxaudit.features.names import BASELINES, FUSION
+from voxaudit.features.names import BASELINES, CLINICAL, FUSION
 from voxaudit.features.stored import Features, stacked_layers
 from voxaudit.saved.extraction import EXACT, load_measure, precision_of
 from voxaudit.saved.folder import Saved, files, prefixed
@@ -62,6 +62,8 @@ def model_files(
         "layers": stacked_layers(stored) or [final.cell.layer],
     }
     facts["tested"] = "When the same procedure was cross-validated"
+    if encoder == CLINICAL:
+        facts["cleaning"] = {**facts["cleaning"], "denoise": False, "normalise": False}
     if encoder in encoder_files:
         fetched = read_json(encoder_files[encoder])
         facts["encoder"] = fetched | {"digest": weights_digest(fetched)}
@@ -97,7 +99,7 @@ def _require_current(
         with suppress(BadAudio):  # it has moved, which does not make its features wrong
             again = measure(prepare(Source(**audio[name]["source"]), cleaning)[0])
             stored = features.loc[name].to_numpy()
-            agree.append(np.mean(((again - stored) / tolerance(stored, spread)) ** 2) <= 1)
+            agree.append(np.nanmean(((again - stored) / tolerance(stored, spread)) ** 2) <= 1)
     if agree and not any(agree):
         raise InputError(
             "the training recordings give other features than when they were measured, as after "
@@ -131,9 +133,10 @@ def as_shareable(
     inputs = exact.part("inputs.")
     if "columns" in facts:
         _require_enough_speakers(features.loc[everyone["recording"]], given.units)
+    if "columns" in facts or procedure.cell.feature == CLINICAL:
         inputs["medians"] = unshared_medians(inputs["medians"], given.features)
     else:
-        inputs.pop("medians", None)  # features from audio have no gaps
+        inputs.pop("medians", None)  # other features from audio have no gaps
     own = module.shareable(procedure.screener.model, training.features)
     arrays = {
         **prefixed("inputs.", inputs),

@@ -16,7 +16,7 @@ from voxaudit.saved.folder import Saved, prefixed
 
 LIBRARIES = (
     *("av", "soundfile", "soxr", "noisereduce", "pyloudnorm", "numpy", "scipy"),
-    *("librosa", "opensmile", "torch", "torchaudio", "transformers"),
+    *("librosa", "opensmile", "praat-parselmouth", "torch", "torchaudio", "transformers"),
 )
 RATE, SECONDS = 22_050, 2  # not our own rate, so that resampling is tried too
 PREFIX = "reference."
@@ -55,15 +55,16 @@ def with_reference(model: Saved, measure: Measure, spread: np.ndarray | float) -
 
 def tolerance(features: np.ndarray, spread: np.ndarray | float) -> np.ndarray:
     size = np.abs(features)
-    return OF_SPREAD * spread + OF_SIZE * (size + np.median(size)) + 1e-9
+    return OF_SPREAD * spread + OF_SIZE * (size + np.nanmedian(size)) + 1e-9
 
 
 def require_same_features(model: Saved, measure: Measure) -> None:
     if not (stored := model.part(PREFIX)):  # format 1 has none
         return
     found = measure(_prepared(stored["signal"], stored["rate"].item(), model.facts["cleaning"]))
+    # A clinical measure that the signal or the training set lacks has no tolerance.
     if found.shape == stored["features"].shape and np.all(
-        np.abs(found - stored["features"]) <= stored["tolerance"]
+        (np.abs(found - stored["features"]) <= stored["tolerance"]) | np.isnan(stored["tolerance"])
     ):
         return
     here = versions()

@@ -19,3 +19,7 @@ def verdict(significant: bool, smallest_class: int) -> str:
     if significant:
         return FOUND
     return TOO_FEW if smallest_class < MIN_TO_TELL else NOT_FOUND
+
+
+# Of one model beside another.
+BETTER, WORSE, ALIKE = "better", "worse", "not shown to differ"

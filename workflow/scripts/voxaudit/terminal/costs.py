@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from voxaudit.audit import design
 from voxaudit.corpora.files import AUDIO_SUFFIXES
-from voxaudit.features.names import BASELINES
+from voxaudit.features.names import BASELINES, CLINICAL
 from voxaudit.workflow.config import is_demo
 
 
@@ -71,7 +71,7 @@ RULES = {
     for names, cost in groups.items()
     for rule in names.split()
 }
-EGEMAPS = Cost(1, 0.03, 60)
+EXTRACTING = {"egemaps": Cost(1, 0.03, 60), "clinical": Cost(1, 0.01, 180)}
 EPOCH = {"ecapa": 10, "depaudionet": 4.5, "depaudionet_mel": 2}  # for each hour of segments
 
 
@@ -129,8 +129,8 @@ class Costs:
         study = wildcards.get("study", "nusd" if "nusd" in rule else "audit")
         recordings, hours = self.sizes.get(study, Size(0, 0))
         cost = RULES[rule][1] if rule in RULES else OTHER
-        if (rule, wildcards.get("feature")) == ("extract_baseline", "egemaps"):
-            cost = EGEMAPS
+        if rule == "extract_baseline":
+            cost = EXTRACTING.get(wildcards.get("feature", ""), cost)
         if wildcards.get("extent") == "pieces":
             piece = self.audit["pieces"]["seconds"] / 3600
             recordings = min(recordings * self.audit["pieces"]["count"], hours / piece)
@@ -145,7 +145,7 @@ class Costs:
 
     def typical(self, rule: str) -> float:
         """The mean of a rule's jobs, since a real run names each job only when it starts."""
-        features, kinds = self.audit["features"], [dict[str, str]()]
+        features, kinds = {*self.audit["features"], CLINICAL}, [dict[str, str]()]
         audited = [{"study": study} for study in self.sizes if study != "nusd"]
         if rule in ("encode", "extract_baseline"):
             names = [name for name in features if (name in BASELINES) != (rule == "encode")]

@@ -13,6 +13,7 @@ import yaml
 from voxaudit.audit.names import CLASSIFIERS
 from voxaudit.corpora.formats import FORMATS, PITT, check_corpus, is_scored
 from voxaudit.errors import InputError, nearest
+from voxaudit.features.names import CLINICAL
 
 STUDIES = ("audit", "nusd")
 EXTERNAL, PERTURBED = "audit/external/", "audit/perturbed/"
@@ -50,6 +51,8 @@ def resolve_config(config: dict[str, Any], schema: dict[str, Any]) -> dict[str, 
         audit |= audit_defaults(config["audit"]) | {k: audit[k] for k in config["audit"]}
         for name, corpus in audit["external"].items():
             check_corpus("audit", corpus, name)
+        if "features" not in config["audit"] and is_users(audit["corpus"]):
+            audit["features"].append(CLINICAL)
         audit["features"] += [n for n in audit["feature_tables"] if n not in audit["features"]]
         for name, model in audit["models"].items():
             audit["models"][name] = model if isinstance(model, dict) else {"source": model}
@@ -109,6 +112,11 @@ def column_roles(audit: Mapping[str, Any]) -> dict[str, list[str]]:
         for name, path in audit["feature_tables"].items()
         if "path" in corpus and Path(path).resolve() == Path(corpus["path"]).resolve()
     }
+
+
+def is_users(corpus: Mapping[str, Any]) -> bool:
+    """Whether it is none of the papers' corpora, whose protocols are fixed."""
+    return not FORMATS[corpus["format"]].origin
 
 
 def is_demo(corpus: dict[str, Any]) -> bool:

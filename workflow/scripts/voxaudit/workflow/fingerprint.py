@@ -25,7 +25,10 @@ NO_MEANING = ("ctx", "kind", "annotation", "returns", "simple", "type_comment")
 # These do the work of other packages, so they count wherever one of those needs them.
 NUMERICAL = ("numpy", "scipy", "numba", "soxr", "scikit-learn", "rustling", "audinterface")
 # They are installed under other names than they are imported by.
-DISTRIBUTIONS = {"sklearn": "scikit-learn", "yaml": "pyyaml", "PIL": "pillow"}
+DISTRIBUTIONS = {
+    **{"sklearn": "scikit-learn", "yaml": "pyyaml", "PIL": "pillow"},
+    "parselmouth": "praat-parselmouth",
+}
 
 # A file and a name in it. `LOOSE` stands for what the file does besides defining names.
 Piece = tuple[Path, str]

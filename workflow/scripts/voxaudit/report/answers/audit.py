@@ -7,6 +7,7 @@ import pandas as pd
 from voxaudit.report.answers import WITHHELD, Answer, for_whom, leak_answer, no_model
 from voxaudit.report.answers.cautions import Caution, cautions
 from voxaudit.report.answers.elsewhere import other_cautions, other_gaps, with_other_sites
+from voxaudit.report.answers.hears import baseline_cautions, what_it_hears
 from voxaudit.report.answers.tasks import task_sentences
 from voxaudit.report.answers.verdict import beyond_confounds
 from voxaudit.report.cells import change, p_value, percent
@@ -33,12 +34,14 @@ def answers(results: Results) -> tuple[list[Answer], list[Caution]]:
     )
     return [
         with_other_sites(beyond_confounds(results, scores, details), results),
+        what_it_hears(results),
         replace(whom, details=whom.details + other_gaps(results)),
         privacy_answer(results),
     ], [
         *cautions(results, scores),
         *_supplied(results, scores),
         *other_cautions(results),
+        *baseline_cautions(results),
         *(_leaked(results.table("selection")) if results.has("selection") else []),
     ]
 

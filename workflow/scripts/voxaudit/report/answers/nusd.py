@@ -4,6 +4,7 @@ import pandas as pd
 
 from voxaudit.report.answers import WITHHELD, Answer, for_whom, leak_answer, no_model
 from voxaudit.report.answers.cautions import Caution, cautions
+from voxaudit.report.answers.hears import what_it_hears
 from voxaudit.report.answers.verdict import beyond_confounds
 from voxaudit.report.cells import change, estimate
 from voxaudit.report.names import EVALUATIONS, is_variant, method_title, model_name, model_title
@@ -40,6 +41,7 @@ def answers(results: Results) -> tuple[list[Answer], list[Caution]]:
     overall = results.table("overall").query("headline").set_index("metric")
     return [
         beyond_confounds(results, overall, details),
+        what_it_hears(results),
         _for_whom(results, best, len(uars)) if best["works"] else no_model(overall),
         leaks,
     ], warnings

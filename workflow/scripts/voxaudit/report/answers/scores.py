@@ -8,6 +8,7 @@ from voxaudit.report.answers import WITHHELD, Answer, Mark
 from voxaudit.report.answers.audit import describe_model, privacy_answer, unknown_training
 from voxaudit.report.answers.cautions import Caution, about_the_recordings
 from voxaudit.report.answers.elsewhere import about_other_corpora, verdicts_of
+from voxaudit.report.answers.hears import NOT_HEARD, baseline_cautions, what_it_hears
 from voxaudit.report.answers.limits import optional, untested
 from voxaudit.report.answers.table import NOT_TESTED, UNSEEN
 from voxaudit.report.answers.tasks import task_sentences
@@ -51,9 +52,10 @@ def answers(results: Results) -> tuple[list[Answer], list[Caution]]:
     whom = _for_whom(results) if overall.at["r", "low"] > 0 else NO_MODEL
     return [
         _elsewhere(first, results),
+        NOT_HEARD if is_table else what_it_hears(results),
         whom,
         NOT_TESTED if is_table else privacy_answer(results),
-    ], cautions(results)
+    ], cautions(results) + baseline_cautions(results)
 
 
 def _works(results: Results, overall: pd.DataFrame, model: str) -> Answer:

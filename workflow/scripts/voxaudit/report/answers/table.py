@@ -2,6 +2,7 @@
 
 from voxaudit.report.answers import Answer, for_whom, no_model
 from voxaudit.report.answers.cautions import Caution, cautions
+from voxaudit.report.answers.hears import NOT_HEARD
 from voxaudit.report.answers.verdict import beyond_confounds
 from voxaudit.report.results import Results
 
@@ -29,6 +30,7 @@ def answers(results: Results) -> tuple[list[Answer], list[Caution]]:
     works = scores.at["uar", "above_chance"]
     return [
         beyond_confounds(results, scores, details),
+        NOT_HEARD,
         for_whom(results, scores.iloc[0]) if works else no_model(scores),
         NOT_TESTED,
     ], cautions(results, scores)

@@ -29,9 +29,9 @@ def draw_hears(table: pd.DataFrame) -> Figure:
         panel.axvline(0, color="0.4", linestyle=":", linewidth=0.8)
         panel.hlines(y, table[low], table[high], color=[*colours], linewidth=1.2)
         panel.scatter(table[value], y, s=16, color=[*colours], zorder=3)
-    names, (together, low, high) = [*table["measure"].map(measure_title)], _together(table)
+    names, (together, *reach) = [*table["measure"].map(measure_title)], _together(table)
     if pd.notna(together):
-        right.hlines(len(names), low, high, color="black", linewidth=1.2)
+        right.hlines(len(names), *reach, color="black", linewidth=1.2)
         right.scatter(together, len(names), s=16, color="black", zorder=3)
         names.append("all together")
     elif table["share"].isna().all():
