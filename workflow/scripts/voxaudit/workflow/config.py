@@ -13,6 +13,7 @@ import yaml
 from voxaudit.audit.names import CLASSIFIERS
 from voxaudit.corpora.formats import FORMATS, PITT, check_corpus, is_scored
 from voxaudit.errors import InputError, nearest
+from voxaudit.features.names import CLINICAL
 from voxaudit.workflow.table_config import settle_audio
 
 STUDIES = ("audit", "nusd")
@@ -51,6 +52,8 @@ def resolve_config(config: dict[str, Any], schema: dict[str, Any]) -> dict[str, 
         audit |= audit_defaults(config["audit"]) | {k: audit[k] for k in config["audit"]}
         for name, corpus in audit["external"].items():
             check_corpus("audit", corpus, name)
+        if "features" not in config["audit"] and is_users(audit["corpus"]):
+            audit["features"].append(CLINICAL)
         audit["features"] += [n for n in audit["feature_tables"] if n not in audit["features"]]
         settle_audio(audit, config["audit"])
         for name, model in audit["models"].items():
@@ -97,6 +100,11 @@ def section(config: Mapping[str, Any], place: str) -> dict[str, Any]:
     if not place.startswith(EXTERNAL):
         return study
     return study | {"corpus": corpora(config)[place], "feature_tables": {}}
+
+
+def is_users(corpus: Mapping[str, Any]) -> bool:
+    """Whether it is none of the papers' corpora, whose protocols are fixed."""
+    return not FORMATS[corpus["format"]].origin
 
 
 def is_demo(corpus: dict[str, Any]) -> bool:
