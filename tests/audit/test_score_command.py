@@ -2,64 +2,30 @@
 
 import json
 import shutil
-import zipfile
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
+import soundfile
 
 from corpus_fixtures import tone, write_audio, write_voice
-from voxaudit.audio.prepare import prepare
-from voxaudit.audio.profile import describe
+from saved_models import RELEASED, released_models, saver
 from voxaudit.audio.source import Source
-from voxaudit.audit.design import Cell
-from voxaudit.audit.procedure import fit_procedure
 from voxaudit.cli import main
 from voxaudit.corpora.inspection import inspect
 from voxaudit.corpora.model import Problem
 from voxaudit.errors import InputError
 from voxaudit.features import mfcc
 from voxaudit.saved import reference
-from voxaudit.saved.audit import model_files
 from voxaudit.saved.command import score_recordings
 from voxaudit.saved.extraction import load_measure
-from voxaudit.saved.folder import Saved, common_facts, load_model
-from voxaudit.stats.performance import performance_table
+from voxaudit.saved.folder import Saved, load_model
 from voxaudit.tables import read_table
-from voxaudit.tables.results import store
-
-RELEASED = Path(__file__).parent / "saved_by_4d0fc28"
-CLEANING = {"denoise": False, "normalise": True}
 
 
 @pytest.fixture(scope="module")
 def save(tmp_path_factory):
-    """Saves an SVM as the rule does, and returns the tested model's scores."""
-    folder = tmp_path_factory.mktemp("corpus")
-    files = {f"r{n}": write_voice(folder / f"r{n}.wav", n, ill=n % 2) for n in range(12)}
-    rows = pd.DataFrame({"recording": [*files], "speaker": [*files], "truth": [0, 1] * 6})
-    audio = [prepare(Source(str(file)), CLEANING) for file in files.values()]
-    values = pd.DataFrame(np.stack([mfcc.load()(a[0])["all"] for a in audio]), [*files])
-    sources = {n: {"path": str(file), "intervals": None} for n, file in files.items()}
-    corpus = {"audio": {n: {"source": source, "seconds": 1.2} for n, source in sources.items()}}
-    profile, cell = pd.DataFrame([describe(*each) for each in audio]), Cell("mfcc", "all", "svm")
-    (skipped := folder / "adjusted.tsv").write_text("skipped\nno confounds\n")
-
-    def save(to, exact=False, problems=(), change=0):
-        features = {cell[:2]: values + change}
-        fit = fit_procedure(cell, features, rows, {"svm": {"C": [1], "gamma": [0.1]}}, 0.9, True)
-        tested = fit.predict(features, rows)
-        facts = common_facts("ill", CLEANING, corpus, profile, True, problems)
-        overall = performance_table(tested).assign(headline=True)
-        made = model_files(fit, features, rows, {}, 0.9, facts, overall, skipped, corpus, exact)
-        to.mkdir()
-        names = {"facts": "model.json", "weights": "weights.safetensors", "card": "README.md"}
-        for key, name in names.items():
-            store(made[key], to / name)
-        return tested.assign(path=[*files.values()])
-
-    return save
+    return saver(tmp_path_factory.mktemp("corpus"))
 
 
 @pytest.fixture(scope="module")
@@ -78,9 +44,7 @@ def model(kept, tmp_path, monkeypatch):
 
 @pytest.fixture
 def released(tmp_path):
-    with zipfile.ZipFile(RELEASED / "models.zip") as archive:
-        archive.extractall(tmp_path / "released")
-    return tmp_path / "released"
+    return released_models(tmp_path / "released")
 
 
 def edit(model, change):
@@ -197,15 +161,27 @@ def test_noise_gets_the_reason_and_no_decision(model, save):
     assert np.isnan([noise[name] for name in ("score", "predicted", "risk", "flagged")]).all()
     assert voice["predicted"] in (0, 1)
 
-    whispers = [Problem("warning", "", f"r{n}", noise["fault"]) for n in range(6)]
-    save(Path("whispered"), problems=whispers)
+
+def test_a_model_of_format_2_withholds_only_what_has_no_pitch(model, save):
+    write_audio("noise.wav", np.random.default_rng(0).normal(0, 0.05, 19_200))
+    write_audio("tone.wav", tone(1.2))
+    tested = save(Path("older"), exact=True, older=True)
+    assert load_model(Path("older")).facts["format"] == 2
+    found = score_recordings("older", ["noise.wav", "tone.wav", *tested["path"]])
+    assert list(found["score"][2:]) == pytest.approx(list(tested["score"]), abs=1e-6)
+    assert found["fault"][:2].notna().tolist() == [True, False]
+    assert "music" in score_recordings(model, ["tone.wav"])["fault"][0]
+
+    whispers = [Problem("warning", "", f"r{n}", found["fault"][0]) for n in range(6)]
+    save(Path("whispered"), problems=whispers, older=True)
     (row,) = score_recordings("whispered", ["noise.wav"]).to_dict("records")
     assert row["predicted"] in (0, 1)
     assert "no voice" in row["warnings"]
 
 
 def test_the_warnings_of_check_are_given(model, capsys):
-    write_audio("loud.wav", np.c_[tone(1.2, level=3), -tone(1.2, level=3)].clip(-1, 1))
+    voice = 20 * soundfile.read("b.wav")[0]
+    write_audio("loud.wav", np.c_[voice, -voice].clip(-1, 1))
     shutil.copy("a.wav", "again.wav")
     assert score("loud.wav", "a.wav", "again.wav") == 0
     loud, _, again = read_table("scores.tsv")["warnings"]

@@ -21,6 +21,8 @@ rule save_audit_model:
         headline=headline_settings(),
         facts=lambda wildcards: model_facts("audit"),
         exact_model=AUDIT["exact_model"],
+        # The changes whose copies it is trained on too. With `telephone`, it judges such audio.
+        augment=[],
     log:
         "<logs>/audit/model.log",
     threads: 1
@@ -54,6 +56,7 @@ rule save_nusd_model:
         reported=sweep.reported_settings(NUSD),
         settings={"keep": sweep.kept_setting(NUSD), "segment_samples": sweep.segment_samples(NUSD)},
         facts=lambda wildcards: model_facts("nusd"),
+        aim=settings("nusd", "specificity"),
     log:
         "<logs>/nusd/model.log",
     threads: 1

@@ -7,6 +7,7 @@ from voxaudit.corpora.problems import read_problems
 from voxaudit.features.stored import Features
 from voxaudit.saved.audit import model_files
 from voxaudit.saved.folder import common_facts
+from voxaudit.saved.judging import known_sounds
 from voxaudit.tables import read_json
 from voxaudit.tables.results import read_result, results_in
 from voxaudit.workflow.job import job
@@ -19,16 +20,17 @@ with job(snakemake), results_in(snakemake.output) as results:
         read_json(given.corpus),
     )
     fitting = settings["classifiers"], settings["specificity"], settings["nested"]
-    profile = audio_profile(AudioStore(given.audio), read_index(given.audio))
+    audio, index = AudioStore(given.audio), read_index(given.audio)
+    profile, problems = audio_profile(audio, index), read_problems(given.problems)
+    facts = common_facts(**params.facts, corpus=corpus, profile=profile, problems=problems)
+    facts |= known_sounds(audio, index, everyone.set_index("recording")["truth"], params.augment)
     results |= model_files(
         final_procedure(read_result(given.choices), features, everyone, *fitting),
         features,
         everyone,
         {Path(path).stem: path for path in given.encoders},
         settings["specificity"],
-        common_facts(
-            **params.facts, corpus=corpus, profile=profile, problems=read_problems(given.problems)
-        ),
+        facts,
         read_result(given.overall),
         given.adjusted,
         corpus,

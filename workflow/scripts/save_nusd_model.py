@@ -4,6 +4,7 @@ from voxaudit.corpora.problems import read_problems
 from voxaudit.corpora.recordings import labelled, read_tested
 from voxaudit.nusd.results import unbiased
 from voxaudit.saved.folder import common_facts
+from voxaudit.saved.judging import known_sounds
 from voxaudit.saved.nusd import model_files
 from voxaudit.tables import read_json
 from voxaudit.tables.results import read_result, results_in
@@ -17,16 +18,18 @@ with job(snakemake), results_in(snakemake.output) as results:
         for epoch, paths in (("selected", given.weights), ("last", given.last_weights))
         for run, path in zip(params.runs, paths, strict=True)
     ]
-    profile = audio_profile(AudioStore(given.audio), read_index(given.audio))
+    audio, index = AudioStore(given.audio), read_index(given.audio)
+    profile, problems = audio_profile(audio, index), read_problems(given.problems)
+    everyone = labelled(read_tested(given), params.facts["label"])
+    facts = common_facts(**params.facts, corpus=corpus, profile=profile, problems=problems)
+    facts |= known_sounds(audio, index, everyone.set_index("recording")["truth"]) | params.aim
     results |= model_files(
         votes,
         unbiased(votes, params.reported),
         params.settings["keep"],
         weights,
-        labelled(read_tested(given), params.facts["label"]),
+        everyone,
         params.settings["segment_samples"],
-        common_facts(
-            **params.facts, corpus=corpus, profile=profile, problems=read_problems(given.problems)
-        ),
+        facts,
         given.adjusted,
     )

@@ -1,6 +1,6 @@
 """What a corpus's audio is like, so that other audio can be told from it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -45,6 +45,10 @@ def describe(samples: np.ndarray, conditions: Mapping[str, Any]) -> dict[str, fl
 
 def audio_profile(audio: Mapping[str, np.ndarray], audio_index: pd.DataFrame) -> pd.DataFrame:
     """A row for each recording, or in a large corpus for an even sample of them."""
-    names, index = sorted(audio), audio_index.set_index("recording")
-    names = names[:: -(-len(names) // MOST_RECORDINGS)]
-    return pd.DataFrame([describe(audio[name], index.loc[name]) for name in names])
+    index = audio_index.set_index("recording")
+    return pd.DataFrame([describe(audio[name], index.loc[name]) for name in even_sample(audio)])
+
+
+def even_sample(recordings: Iterable[str]) -> list[str]:
+    names = sorted(recordings)
+    return names[:: -(-len(names) // MOST_RECORDINGS)]

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
+from scipy.special import expit, ndtri
 from sklearn.pipeline import Pipeline
 
 from voxaudit.audio.prepare import prepare
@@ -31,6 +31,7 @@ from voxaudit.saved.privacy import (
     unshared_medians,
 )
 from voxaudit.saved.reference import Measure, tolerance, with_reference
+from voxaudit.stats.adaptation import from_log_odds
 from voxaudit.stats.risk import Scale, scale_columns
 from voxaudit.tables import read_json
 from voxaudit.tables.results import read_unless_skipped
@@ -178,7 +179,10 @@ def _usual_range(features: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def predict(model: Saved, features: np.ndarray) -> pd.DataFrame:
-    """The workflow's columns, and the share of each row's features `outside` the training range."""
+    """The workflow's columns, the `margin`, and the share of features `outside` training's range.
+
+    They are the trained model's. `scoring` gives an adapted model its own decisions and risks.
+    """
     facts, inputs, scale = model.facts, model.part("inputs."), Scale(**model.facts["scale"])
     values = features
     if inputs:
@@ -191,7 +195,17 @@ def predict(model: Saved, features: np.ndarray) -> pd.DataFrame:
     risks = scale_columns(margin, scale, facts["cut"])
     outside = (np.abs(scaled - 0.5) > 0.5 + OUTSIDE).mean(axis=1)
     decisions = 1 * (score > facts["threshold"])
-    return pd.DataFrame({"score": score, "predicted": decisions, **risks, "outside": outside})
+    own = {"margin": margin.astype(float), "outside": outside}
+    return pd.DataFrame({"score": score, "predicted": decisions, **risks, **own})
+
+
+def score_at(facts: Mapping[str, Any], margin: float) -> float:
+    """The score of a recording with this margin."""
+    if facts["calibrated"]:
+        return float(Scale(**facts["scale"]).risk(np.array(margin)))
+    if facts["classifier"] not in GIVE_PROBABILITIES:
+        return margin
+    return float(expit(margin)) if facts["classifier"] == "logistic" else from_log_odds(margin)
 
 
 def _classifier(name: str) -> ModuleType:

@@ -1,28 +1,57 @@
 """The model card that goes with a saved model."""
 
+import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from scipy.stats import beta
 
 from voxaudit.report.cells import auc_estimate, estimate
 from voxaudit.report.names import listed, model_name, title
+from voxaudit.stats.adaptation import FEWEST_TO_CALIBRATE, SPREAD
 
 RESEARCH_ONLY = "It is for research, and is not validated for any decision about a person."
+NO_RISK = (
+    "It gives no risk, since the training site's would be wrong here and a calibration needs "
+    f"{FEWEST_TO_CALIBRATE} local patients and as many controls."
+)
+NEW_SOUNDS = {"speech": "running speech", "held": "held sounds", "telephone": "telephone audio"}
 
 
-def model_card(
+def performance_text(
     facts: Mapping[str, Any], overall: pd.DataFrame, adjusted: pd.DataFrame | None
 ) -> str:
     """`overall` has this model's rates, and `adjusted` its verdict if it has one."""
-    rates, usual, cleaning = overall.set_index("metric"), facts["usual_audio"], facts["cleaning"]
+    rates = overall.set_index("metric")
     verdict = "It has no verdict beyond the confounds."
     if adjusted is not None and len(adjusted) == 1:
         verdict = f"With no confound to adjust for, the verdict is “{adjusted['verdict'].item()}”."
     elif adjusted is not None:
         confounds = listed(adjusted["confound"][:-1].map(title))
         verdict = f"Beyond {confounds}, the verdict is “{adjusted['verdict'].iloc[-1]}”."
-    encoder = facts.get("encoder")
+    return (
+        f"{facts['tested']}, the AUC was {auc_estimate(rates.loc['auc'])}, "
+        f"sensitivity {estimate(rates.loc['sensitivity'])} and "
+        f"specificity {estimate(rates.loc['specificity'])}. {verdict} The run's report says for "
+        "whom it fails, and how it does at any other site." + _closeness(facts)
+    )
+
+
+def performance_in(card: Path) -> str:
+    """The `performance_text` of a saved card, since the model's settings do not hold it."""
+    with suppress(OSError, ValueError):
+        text = card.read_text(encoding="utf-8")
+        if found := re.search(r"^## Performance.*\n([\s\S]*?)^## ", text, re.MULTILINE):
+            return found[1].strip()
+    return "The first model's card was not there to copy. The run's report has its figures."
+
+
+def model_card(facts: Mapping[str, Any], performance: str) -> str:
+    usual, cleaning, encoder = facts["usual_audio"], facts["cleaning"], facts.get("encoder")
+    adapted = "adaptation" in facts
     steps = [step for step in ("denoise", "normalise") if cleaning.get(step)]
     sections = {
         "Use": f"It predicts `{facts['label']}` from speech. {RESEARCH_ONLY}"
@@ -34,20 +63,62 @@ def model_card(
             if encoder
             else ""
         )
-        + f"A score above {facts['threshold']:.4g} counts as positive. voxaudit "
-        f"{facts['voxaudit']} saved it, in format {facts['format']}.",
-        "Performance": f"{facts['tested']}, the AUC was {auc_estimate(rates.loc['auc'])}, "
-        f"sensitivity {estimate(rates.loc['sensitivity'])} and "
-        f"specificity {estimate(rates.loc['specificity'])}. {verdict} The run's report says for "
-        "whom it fails, and how it does at any other site." + _closeness(facts),
-        "Audio": f"Nine in ten of its recordings last {_span(usual['seconds'], '.1f')} s, and have "
-        f"a bandwidth of {_span(usual['bandwidth'], ',.0f')} Hz. "
+        + f"A score above {_threshold(facts['threshold'])} counts as positive. voxaudit "
+        f"{facts.get('adaptation', facts)['voxaudit']} saved it, in format {facts['format']}.",
+        **({"Adapted to a new site": " ".join(adaptation_sentences(facts))} if adapted else {}),
+        "Performance" + " before it was adapted" * adapted: performance,
+        "Audio": f"Nine in ten of its training recordings last {_span(usual['seconds'], '.1f')} s, "
+        f"and have a bandwidth of {_span(usual['bandwidth'], ',.0f')} Hz. "
         + f"New audio gets the same cleaning: {listed(steps) if steps else 'none'}."
         + " Its recordings were cut to the participant's speech, so cut new ones alike."
         * facts["cut_by_transcripts"],
-        "Privacy": _privacy(facts),
+        "Privacy": _privacy(facts)
+        + " Of the new site's people it holds counts, fitted numbers and rounded ranges." * adapted,
     }
     return "# Model card\n" + "".join(f"\n## {name}\n\n{text}\n" for name, text in sections.items())
+
+
+def adaptation_sentences(facts: Mapping[str, Any]) -> list[str]:
+    """What `adapt` did, and what the model's columns mean since."""
+    done = facts["adaptation"]
+    controls, patients, aim = done["controls"], done["patients"], done["specificity"]
+    # The share of all controls that lies under one of a sample's follows a beta distribution.
+    low, high = beta.ppf(SPREAD, aim * (controls + 1), (1 - aim) * (controls + 1))
+    found = [
+        f"It was adapted to a site with {controls} controls and {patients or 'no'} "
+        f"patient{'s' * (patients != 1)}"
+        + ", in place of an earlier adaptation" * done["replaces_another"]
+        + ". Its scores are unchanged, and its thresholds hold for that site alone.",
+        f"`flagged` is set to clear {100 * aim:g}% of such controls. For nine in ten samples of "
+        f"this size, the share that it truly clears is about {low:.0%} to {high:.0%}.",
+    ]
+    if done["scale"]:
+        found += [
+            "`predicted` is set for the best balance of sensitivity and specificity, and `risk` "
+            f"holds where {done['scale']['prevalence']:.0%} of people have the condition.",
+            f"On these people its AUC is {auc_estimate(pd.Series(done['auc']))}"
+            + ", so it is not shown to beat chance here" * (not done["auc"]["above_chance"])
+            + ".",
+        ]
+    else:
+        found += [
+            "`predicted` is the same decision. How many patients it finds here is unknown.",
+            NO_RISK,
+        ]
+    if done["flags_nobody"]:
+        found.append("So many controls get the highest possible score that it can flag nobody.")
+    if new := [NEW_SOUNDS[sign] for sign in done.get("new_sounds", ())]:
+        found.append(
+            f"The site has {listed(new)}, which the model was not trained on and now decides on. "
+            "Test it on patients there before you trust it."
+        )
+    return found
+
+
+def _threshold(value: float) -> str:
+    """With enough digits that one just under 1 never reads as 1."""
+    digits = next((n for n in range(4, 17) if value == 1 or f"{value:.{n}g}" != "1"), 4)
+    return f"{value:.{digits}g}"
 
 
 def _closeness(facts: Mapping[str, Any]) -> str:

@@ -12,6 +12,7 @@ from voxaudit.features.fetch import LOCAL, fetch_model, model_folder, weights_di
 from voxaudit.features.loading import load_baseline, load_pretrained
 from voxaudit.features.names import BASELINES
 from voxaudit.progress import log
+from voxaudit.saved.folder import trained_format
 from voxaudit.saved.reference import Measure
 
 # What the known signal is encoded in, since bf16's rounding would hide a drift.
@@ -58,7 +59,7 @@ def _encoder(facts: Mapping[str, Any], precision: str, moved: str | Path | None)
             f"{folder}: the model needs {encoder['name']} at revision {encoder['revision']}, "
             "in a folder of that name."
         )
-    if facts["format"] == 1 and fetched["model_type"] == "whisper":
+    if trained_format(facts) == 1 and fetched["model_type"] == "whisper":
         from voxaudit.features import whisper
 
         # A model of the first format learned Whisper's features from padded windows.

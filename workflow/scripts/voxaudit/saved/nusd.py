@@ -19,6 +19,7 @@ from voxaudit.nusd.segments import SegmentCutter, summarise
 from voxaudit.saved.folder import Saved, files, prefixed
 from voxaudit.saved.reference import Measure, require_same_features, with_reference
 from voxaudit.stats.performance import performance_table
+from voxaudit.stats.risk import log_odds
 from voxaudit.tables.columns import of_model
 from voxaudit.tables.results import read_unless_skipped
 
@@ -91,6 +92,7 @@ def scorer(model: Saved) -> Callable[[np.ndarray], dict[str, float]]:
             torch.cat([*map(network.scorer(), cutter.batches(spans))]) for network in networks
         ]
         share = np.mean([(each > 0).double().mean().item() for each in logits])
-        return {"score": float(share), "predicted": int(decide(np.array(share)))}
+        decided = {"score": float(share), "predicted": int(decide(np.array(share)))}
+        return decided | {"margin": float(log_odds(np.array(share)))}
 
     return score
