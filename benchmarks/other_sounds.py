@@ -68,7 +68,7 @@ def instrument(rng: Generator, held: bool = False) -> Callable[[float, int], np.
 
 
 def held_tone(count: int, rng: Generator) -> np.ndarray:
-    return instrument(rng, held=True)(rng.integers(43, 77), count)
+    return instrument(rng, held=True)(int(rng.integers(43, 77)), count)
 
 
 def melody(count: int, rng: Generator) -> np.ndarray:

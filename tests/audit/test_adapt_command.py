@@ -66,7 +66,7 @@ def test_a_site_becomes_known_and_controls_alone_give_decisions_but_no_risk(site
     assert list(found["predicted"]) == list(found["flagged"]) == list(found["score"] > threshold)
     card = Path("adapted/README.md").read_text("utf-8")
     for text in (card, capsys.readouterr().out):
-        assert all(words in text for words in ("10 controls and no", "no risk", "telephone audio"))
+        assert all(words in text for words in ("10 controls and no", "no risk", "a narrow band"))
     assert re.search(r"the AUC was.*", before["README.md"].decode())[0] in card
 
     (home,) = score_recordings("adapted", [write_voice("home.wav", 0)]).to_dict("records")

@@ -83,8 +83,10 @@ def test_a_call_is_withheld_unless_the_model_was_trained_on_calls_or_their_like(
     assert judged(call(50), model_of(vowel, ("telephone",))) == (None, [])
 
 
-def test_a_microphone_with_a_low_sample_rate_gets_a_warning_and_a_decision():
-    narrow = soxr.resample(soxr.resample(vowel(50), RATE, 8000), 8000, RATE)
+@pytest.mark.parametrize("rumble", [0, 0.005])
+def test_a_microphone_with_a_low_sample_rate_gets_a_warning_and_a_decision(rumble):
+    sound = vowel(50) + rumble * np.sin(2 * np.pi * 25 * np.arange(24_000) / RATE)
+    narrow = soxr.resample(soxr.resample(sound, RATE, 8000), 8000, RATE)
     withheld, (warning,) = judged(narrow, model_of(vowel))
     assert withheld is None
     assert warning.startswith("the bandwidth is unlike the training set's: 4000 Hz")

@@ -1,11 +1,16 @@
 """A threshold from a few local people, on synthetic scores."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit, ndtr, ndtri
 
-from voxaudit.report.recovery import draw_recovery, recovery_display, recovery_sentence
+from voxaudit.audit.recovery import hold_out_recovery
+from voxaudit.errors import Skipped
+from voxaudit.publish.recovery import coarse_recovery
+from voxaudit.report.recovery import draw_recovery, recovery_display, recovery_sentences
 from voxaudit.stats.adaptation import TooFewControls, controls_needed, fit_site, recovery_table
 
 
@@ -96,11 +101,28 @@ def test_the_report_quotes_what_was_measured_and_names_a_site_that_is_too_small(
     parts = {name: recovery_table(rows, 0.9) for name, rows in sites.items()}
     table = pd.concat(parts, names=["corpus"]).reset_index("corpus").reset_index(drop=True)
     after = rates(sites["north"]).at[("controls", 40, "specificity"), "value"]
-    sentence = recovery_sentence(table)
-    assert f"at north, 40 local controls take its specificity from 5% to {after:.0%}" in sentence
-    assert "ward" not in sentence
+    (sentence,) = recovery_sentences(table)
+    assert sentence.startswith("At north, setting the threshold for 90% specificity on 40 local")
+    assert f"on the others from 5% to {after:.0%} (" in sentence
     display = recovery_display(table)
     assert display.cells["With 40"][1].startswith(f"{100 * after:.0f} (")
     assert "Too few controls are at ward" in display.note
     assert [panel.get_title() for panel in draw_recovery(table).axes] == ["north"]
-    assert recovery_sentence(table[table["corpus"] == "ward"]) is None
+    assert recovery_sentences(table[table["corpus"] == "ward"]) == []
+
+    public = coarse_recovery(SimpleNamespace(min_speakers=5), table).dropna(subset="low")
+    counts = public[["low", "high"]].mul(public["n"], axis=0)[public["high"] < 1].to_numpy()
+    assert counts == pytest.approx(5 * (counts / 5).round(), abs=0.3)
+    own = table.loc[public.index]
+    assert ((public["low"] <= own["low"] + 0.005) & (public["high"] >= own["high"] - 0.005)).all()
+
+
+def test_each_site_that_was_left_out_is_adapted_on_its_own_people():
+    north, south = site(25, 12), site(25, 12)
+    rows = pd.concat([north.assign(left_out="north"), south.assign(left_out="south")])
+    rows.loc[rows["left_out"] == "south", "score"] += 100
+    found = dict([*hold_out_recovery(rows, 0.9).dropna(subset="value").groupby("left_out")])
+    alone = recovery_table(north, 0.9)["value"].dropna()
+    assert list(found["north"]["value"]) == list(found["south"]["value"]) == list(alone)
+    with pytest.raises(Skipped, match="no site has enough controls"):
+        hold_out_recovery(site(12, 30).assign(left_out="ward"), 0.9)

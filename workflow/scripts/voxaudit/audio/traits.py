@@ -106,7 +106,7 @@ def _both(earlier: np.ndarray, later: np.ndarray) -> np.ndarray:
 def _change(power: np.ndarray, hertz: np.ndarray, loud: np.ndarray) -> float:
     """The upper quartile, so that speech counts even beside held vowels."""
     mel = np.log1p(hertz / 700)
-    centres, step = np.linspace(*np.log1p(np.array([250, 3400]) / 700), 12, retstep=True)
+    centres, step = np.linspace(np.log1p(250 / 700), np.log1p(3400 / 700), 12, retstep=True)
     weights = (1 - np.abs(mel[:, None] - centres[1:-1]) / (1.5 * step)).clip(min=0)
     bands = uniform_filter1d(power @ weights, 3, axis=0).clip(min=1e-14)
     shape = _db(bands + 1e-3 * bands.max(axis=1, keepdims=True))

@@ -6,7 +6,7 @@ import pandas as pd
 
 from voxaudit.audit.hold_out import LEFT_OUT
 from voxaudit.errors import Skipped
-from voxaudit.stats.adaptation import recovery_table
+from voxaudit.stats.adaptation import NO_SITE, recovery_table
 from voxaudit.tables.results import read_unless_skipped, stack
 
 
@@ -24,4 +24,7 @@ def hold_out_recovery(headline: pd.DataFrame, specificity: float) -> pd.DataFram
 
 def _by_site(key: str, sites: Mapping[str, pd.DataFrame], specificity: float) -> pd.DataFrame:
     parts = [({key: name}, recovery_table(rows, specificity)) for name, rows in sites.items()]
-    return stack(parts).astype({"n": "Int64"})
+    table = stack(parts).astype({"n": "Int64"})
+    if table["value"][table["people"] > 0].isna().all():
+        raise Skipped(NO_SITE)
+    return table

@@ -1,4 +1,4 @@
-"""How the rates recover at another site: its table, its figure and its sentence.
+"""How the rates recover at another site: its table, its figure and its sentences.
 
 Each takes `external_recovery` or `hold_out_recovery`, whose first column names the site.
 """
@@ -13,8 +13,9 @@ from voxaudit.report.cells import spread
 from voxaudit.report.names import listed, title
 from voxaudit.report.output import MISSING, Display
 from voxaudit.report.style import COLUMN_WIDTH, MARKERS, PAGE_WIDTH, PALETTE, new_figure
-from voxaudit.stats.adaptation import CONTROLS, DRAWS, FEWEST_TESTED, MIX, RATES, SIZES
+from voxaudit.stats.adaptation import CONTROLS, DRAWS, FEWEST_TESTED, MIX, NO_SITE, RATES, SIZES
 
+TITLE = "The table of how the rates recover"
 CAPTION = (
     "Sensitivity and specificity once some local controls, and no patients, have set the "
     "threshold, always measured on the site's other people. A point is the mean over random draws "
@@ -23,7 +24,6 @@ CAPTION = (
 )
 LOCAL = {CONTROLS: "Controls only", MIX: "Half are patients"}
 QUOTED, MOST_QUOTED, PANELS = 40, 3, 4
-NO_SITE = f"no site has the {SIZES[0] + FEWEST_TESTED} or more controls that this takes"
 
 
 def recovery_display(table: pd.DataFrame) -> Display:
@@ -50,7 +50,8 @@ def recovery_display(table: pd.DataFrame) -> Display:
     note = (
         f"Percent, as the mean of {DRAWS} random draws of that many local people, measured on the "
         "site's other people. The brackets hold nine in ten draws, which vary both in their "
-        "threshold and in who is left to test. Controls alone set the threshold for "
+        "threshold and in who is left to test. They are no confidence intervals, since every draw "
+        "is from the same people. Controls alone set the threshold for "
         f"{_aim(table)} specificity. With patients too, it is set for the best balance of the two "
         "rates. Before is the training set's threshold of the same kind. A dash marks too few "
         f"people to set the threshold, or fewer than {FEWEST_TESTED} left to test it."
@@ -84,27 +85,25 @@ def draw_recovery(table: pd.DataFrame) -> Figure:
     return figure
 
 
-def recovery_sentence(table: pd.DataFrame) -> str | None:
-    """Of 40 controls, or of as many as a site could spare. The sites that were furthest off."""
-    if table.empty or not (sites := _with_controls(table)):
-        return None
-    aim, parts = table["aimed_specificity"].iloc[0], []
-    for name, rows in sites.items():
+def recovery_sentences(table: pd.DataFrame) -> list[str]:
+    """One for each of the sites that were furthest off, of 40 controls or what it could spare."""
+    found = []
+    for name, rows in ({} if table.empty else _with_controls(table)).items():
         rates = rows.set_index(["metric", "people"])
         sizes = [n for n in SIZES if ("specificity", n) in rates.index]
-        size = min(sizes, key=lambda n: abs(math.log(n / QUOTED)))
+        size = min(sizes, key=lambda n: abs(n - QUOTED))
         before, after = (rates.loc[("specificity", n)] for n in (0, size))
         text = (
-            f"at {name}, {size} local controls take its specificity from {before['value']:.0%} to "
-            f"{after['value']:.0%} on average ({100 * after['low']:.0f} to "
-            f"{100 * after['high']:.0f} in nine of ten draws)"
+            f"At {name}, setting the threshold for {_aim(table)} specificity on {size} local "
+            f"controls takes its specificity on the others from {before['value']:.0%} to "
+            f"{after['value']:.0%} ({100 * after['low']:.0f} to {100 * after['high']:.0f} in nine "
+            "of ten draws)"
         )
         if ("sensitivity", size) in rates.index:
-            found = [rates.at[("sensitivity", n), "value"] for n in (0, size)]
-            text += " and its sensitivity from {:.0%} to {:.0%}".format(*found)
-        parts.append((abs(before["value"] - aim), text))
-    quoted = [text for _, text in sorted(parts, key=lambda part: -part[0])[:MOST_QUOTED]]
-    return f"With the threshold set again for {_aim(table)} specificity, {'; '.join(quoted)}."
+            ends = [rates.at[("sensitivity", n), "value"] for n in (0, size)]
+            text += ", and its sensitivity from {:.0%} to {:.0%}".format(*ends)
+        found.append((abs(before["value"] - before["aimed_specificity"]), f"{text}."))
+    return [text for _, text in sorted(found, reverse=True)[:MOST_QUOTED]]
 
 
 def _with_controls(table: pd.DataFrame) -> dict[str, pd.DataFrame]:

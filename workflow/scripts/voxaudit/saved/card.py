@@ -18,7 +18,11 @@ NO_RISK = (
     "It gives no risk, since the training site's would be wrong here and a calibration needs "
     f"{FEWEST_TO_CALIBRATE} local patients and as many controls."
 )
-NEW_SOUNDS = {"speech": "running speech", "held": "held sounds", "telephone": "telephone audio"}
+NEW_SOUNDS = {
+    "speech": "running speech",
+    "held": "held sounds",
+    "telephone": "audio with a narrow band",
+}
 
 
 def performance_text(

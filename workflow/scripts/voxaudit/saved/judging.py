@@ -38,7 +38,7 @@ ASPECTS = {
     "seconds": ("length", "s"),
     "level_db": ("level", "dB"),
 }
-WIDEST_CALL = 6500  # in Hz, since a gentle filter leaves something well above its band
+NARROW, WIDEST_CALL = 4000, 6500  # in Hz. A gentle filter leaves something well above its band.
 Limits = dict[str, float | None]
 
 
@@ -76,8 +76,8 @@ def signs(sound: Traits, bandwidth: float) -> dict[str, float]:
 
     # A voice with no pitch still has the resonances of a mouth, or moves in syllables.
     smooth = -over(sound.resonance, 2.5 if sound.aperiodicity > 0.65 else 1.3)
-    # A line passes nothing under 100 Hz but its own flat floor, where a room has a slope.
-    lows = sound.low - 0.7 * max(sound.lowest, -42)
+    # Under 100 Hz a line has only its own low, flat floor. A room rumbles, or has a slope.
+    bare = min(-28 - sound.lowest, -8.3 - sound.low + 0.7 * max(sound.lowest, -42))
     return {
         "noise": max(min(smooth, -over(sound.change, 2)), over(sound.jump, 6)),
         "music": max(
@@ -91,7 +91,7 @@ def signs(sound: Traits, bandwidth: float) -> dict[str, float]:
         ),
         "speech": over(sound.change, 3.9),
         "held": -over(sound.change, 3.3),
-        "telephone": (-8.3 - lows) / 10 if bandwidth <= WIDEST_CALL else -math.inf,
+        "telephone": bare / 10 if bandwidth <= WIDEST_CALL else -math.inf,
     }
 
 
@@ -136,9 +136,11 @@ def local_sounds(facts: Mapping[str, Any], local: pd.DataFrame) -> Limits:
     limits = facts.get("limits") or dict.fromkeys(REASONS, 0.0) | _voiceless_limit(facts)
     voices = local[_within(local, limits, "noise") & _within(local, limits, "music")]
     mostly_voices = 2 * len(voices) > len(local)
+    shown = voices[[*OF_A_SITE]] > 0
+    shown["telephone"] |= voices["bandwidth"] <= NARROW  # some of these pass for calls
     found: Limits = {}
     for sign in REASONS:
-        usual = sign in OF_A_SITE and (voices[sign] > 0).mean() >= USUAL_SHARE
+        usual = sign in shown and mostly_voices and shown[sign].mean() >= USUAL_SHARE
         near = local[sign][local[sign] <= STRAY]
         found[sign] = _widest(limits[sign], None if usual else _bound(near) * mostly_voices)
     return found

@@ -113,6 +113,9 @@ def _from_features(model: Saved, path: Path, coding: Coding) -> list[dict[str, A
         cause = "the table has no `speaker` column, so each recording counts as another person"
         problems.append(Problem("warning", place, "", cause))
     for row, speaker in speakers.items():
+        if not speaker:
+            cause = "no speaker: it counts as a new person"
+            problems.append(Problem("warning", listing.at(row), table.at[row, "recording"], cause))
         try:
             parse_speaker(speaker)
         except ValueError as error:

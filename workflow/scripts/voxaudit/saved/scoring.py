@@ -53,7 +53,8 @@ def _at_its_site(row: Mapping[str, Any], facts: Mapping[str, Any]) -> Mapping[st
 def table_rows(model: Saved, path: Path) -> list[dict[str, Any]]:
     """In the table's order."""
     require_table(model, path)
-    table = read_feature_table(path, (NEVER_FEATURES | {"label": "the label"}).get)
+    label = {} if "label" in model.facts["columns"] else {"label": "the label"}
+    table = read_feature_table(path, (NEVER_FEATURES | label).get)
     if lacking := [c for c in model.facts["columns"] if c not in (*table.values, *table.empty)]:
         raise InputError(
             f"{path}: the model needs a column of numbers called {lacking[0]!r}; add it."

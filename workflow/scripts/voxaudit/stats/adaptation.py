@@ -19,6 +19,7 @@ PAST = 0.25
 SIZES, DRAWS, FEWEST_TESTED = (10, 20, 40, 80), 200, 10
 SPREAD = (0.05, 0.95)
 CONTROLS, MIX = "controls", "half patients"
+NO_SITE = f"no site has enough controls to set a threshold and leave {FEWEST_TESTED} to test it"
 RATES = {"sensitivity": 1, "specificity": 0}
 
 
