@@ -9,6 +9,7 @@ import soxr
 from scipy.signal import lfilter
 
 from other_sounds import MUSIC, NOISES, coloured, other_sound
+from voxaudit.audio.clean import denoise
 from voxaudit.audio.perturb import telephone
 from voxaudit.audio.source import SAMPLE_RATE as RATE
 from voxaudit.saved.judging import Heard, judge, known_sounds, measured
@@ -112,3 +113,9 @@ def test_a_corpus_of_sounds_that_are_no_voice_knows_its_own():
 
     assert reasons(hiss, model_of(vowel)) == {"no voice"}
     assert reasons(hiss, model_of(hiss)) == {""}
+
+
+@pytest.mark.parametrize("kind", ["white noise", "pink to brown noise", "band of noise"])
+def test_noise_is_withheld_though_denoising_makes_it_flicker(kind):
+    sound = denoise(other_sound(kind, 1.5, np.random.default_rng(0)), 0.9)
+    assert judged(sound, model_of(vowel)).withheld == "no voice: it sounds like noise"

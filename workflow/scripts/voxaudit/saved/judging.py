@@ -79,7 +79,7 @@ def signs(sound: Traits, bandwidth: float) -> dict[str, float]:
     # Under 100 Hz a line has only its own low, flat floor. A room rumbles, or has a slope.
     bare = min(-28 - sound.lowest, -8.3 - sound.low + 0.7 * max(sound.lowest, -42))
     return {
-        "noise": max(min(smooth, -over(sound.change, 2)), over(sound.jump, 6)),
+        "noise": max(min(smooth, -over(sound.change, 3.3)), over(sound.jump, 6)),
         "music": max(
             -over(sound.wobble, 1.2),  # no voice holds a pitch so still,
             -over(sound.aperiodicity, 0.0013),  # or repeats so exactly,
