@@ -25,7 +25,7 @@ from voxaudit.workflow.fingerprint import read_code
 from workflows import ROOT
 
 PAGE = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
-*ON_TABLES, SCORING = examples("api.md", "python")
+*ON_TABLES, SCORING, ADAPTING = examples("api.md", "python")
 
 
 def loaded_by(code):
@@ -39,7 +39,7 @@ def test_the_import_loads_no_third_party_package():
 
 
 def test_all_but_scoring_works_without_the_workflows_packages():
-    names = ", ".join(set(voxaudit.__all__) - {"score_recordings"})
+    names = ", ".join(set(voxaudit.__all__) - {"score_recordings", "adapt_model"})
     heavy = {"torch", "snakemake", "librosa", "av", "safetensors"}
     assert not loaded_by(f"from voxaudit import {names}") & heavy
 
@@ -97,3 +97,8 @@ def test_the_example_of_scoring(tmp_path, monkeypatch):
     exec(SCORING, made := {"voxaudit": voxaudit})
     assert list(made["scores"]["score"][:12]) == pytest.approx(list(expected["score"]), abs=1e-4)
     assert list(made["scores"]["fault"].notna()) == [False] * 12 + [True]
+
+    pd.DataFrame({"path": voices, "label": 0}).to_csv("local.csv", index=False)
+    exec(ADAPTING, made)
+    assert made["adapted"].adaptation["controls"] == 12
+    assert made["scores"]["flagged"].sum() == 0 < expected["flagged"].sum()

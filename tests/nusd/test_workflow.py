@@ -116,6 +116,7 @@ def test_a_saved_setting_gives_the_workflows_votes(folder):
     weights = load_file(
         folder / "results/nusd/runs/depaudionet/5/7" / WEIGHT_FILES[model.facts["epoch"]]
     )
+    assert model.facts["specificity"] == 0.9
     assert all((weights[name] == values).all() for name, values in model.part("7/").items())
     write_audio(folder / "new.wav", np.array(audio[votes["recording"][0]]), subtype="FLOAT")
     assert score_recordings(folder / "results", [folder / "new.wav"])["score"].between(0, 1).all()

@@ -91,7 +91,8 @@ def test_nobody_who_set_the_threshold_is_tested_with_another_recording():
     once = site(20, 0).assign(speaker=range(20))
     found, thrice = rates(once), rates(pd.concat([once] * 3))
     # Ten controls clear all of themselves, and 10 in 11 of the others.
-    assert found.at[("controls", 10, "specificity"), "low"] <= 0.8
+    assert found.at[("controls", 10, "specificity"), "low"] <= 0.75
+    assert found.at[("controls", 10, "specificity"), "n"] == 10
     pd.testing.assert_frame_equal(found, thrice)
     assert found["value"].dropna().index.get_level_values("people").max() == 10
 

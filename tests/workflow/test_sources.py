@@ -183,10 +183,10 @@ def test_score_names_what_it_cannot_use_and_loses_nothing(trained, tmp_path, cap
     (model / "weights.safetensors").write_bytes(b"cut")
     assert main(["score", str(model), str(good), "--out", str(out)]) == 1
     facts = json.loads((model / "model.json").read_bytes())
-    (model / "model.json").write_text(json.dumps(facts | {"format": 3}))
+    (model / "model.json").write_text(json.dumps(facts | {"format": 99}))
     assert main(["score", str(model), str(good), "--out", str(out)]) == 1
     printed = "".join(capsys.readouterr())
-    assert all(words in printed for words in ("bad.wav: not scored", "damaged", "format is 3"))
+    assert all(words in printed for words in ("bad.wav: not scored", "damaged", "format is 99"))
 
 
 def test_the_archive_holds_no_path_or_id_of_any_source_and_no_model(trained):

@@ -13,6 +13,7 @@ _API = {
     "errors": ("InputError",),
     "evaluation.command": ("read_predictions",),
     "evaluation.report": ("evaluate_predictions",),
+    "saved.adapt": ("adapt_model",),
     "saved.command": ("score_recordings",),
     "stats.adjusted": ("adjusted_table",),
     "stats.agreement": ("agreement_table",),
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
     from voxaudit.errors import InputError
     from voxaudit.evaluation.command import read_predictions
     from voxaudit.evaluation.report import evaluate_predictions
+    from voxaudit.saved.adapt import adapt_model
     from voxaudit.saved.command import score_recordings
     from voxaudit.stats.adjusted import adjusted_table
     from voxaudit.stats.agreement import agreement_table

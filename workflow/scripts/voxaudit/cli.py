@@ -26,7 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     _add_workflow(commands)
     _add_tables(commands)
-    _add_score(commands)
+    _add_saved(commands)
     argv = list(sys.argv[1:] if argv is None else argv)
     # What follows `run` is the launcher's to read, `--help` and `--` included.
     ours = 1 if argv[:1] == ["run"] else len(argv)
@@ -149,10 +149,16 @@ def _add_tables(commands: Any) -> None:
         parser.set_defaults(run=run)
 
 
-def _add_score(commands: Any) -> None:
+def _add_saved(commands: Any) -> None:
     about = "score new recordings, for research, with what the target `model` saved"
     score = commands.add_parser("score", help=about, description=about)
-    score.add_argument("model", metavar="MODEL", type=Path, help="such as results/audit/model")
+    about = "fit a saved model's threshold and calibration to a new site, from a few of its people"
+    adapt = commands.add_parser("adapt", help=about, description=about)
+    for parser in (score, adapt):
+        parser.add_argument("model", metavar="MODEL", type=Path, help="such as results/audit/model")
+        parser.add_argument(
+            "--encoder", metavar="FOLDER", type=Path, help="where the model's encoder has moved to"
+        )
     score.add_argument(
         "audio",
         metavar="AUDIO",
@@ -161,10 +167,32 @@ def _add_score(commands: Any) -> None:
         help="files or folders; or a feature table, for a model that was fitted on one",
     )
     score.add_argument("--out", metavar="FILE", type=Path, required=True, help="a TSV, or a .csv")
-    score.add_argument(
-        "--encoder", metavar="FOLDER", type=Path, help="where the model's encoder has moved to"
-    )
     score.set_defaults(run=_score)
+    adapt.add_argument(
+        "table",
+        metavar="TABLE",
+        type=Path,
+        help="CSV, TSV or xlsx with the columns path and label, and optionally speaker; or a "
+        "feature table with a label. Controls alone are enough",
+    )
+    adapt.add_argument(
+        "--out", metavar="FOLDER", type=Path, required=True, help="for the new model"
+    )
+    adapt.add_argument("--specificity", type=float, help="such as 0.95; by default the model's own")
+    for name in ("positive", "negative"):
+        meaning = CODING[name].replace("truth", "label")
+        adapt.add_argument(
+            f"--{name}", metavar="VALUE", action="append", help=f"{meaning}; repeatable"
+        )
+    adapt.set_defaults(run=_adapt)
+
+
+def _adapt(arguments: argparse.Namespace) -> int:
+    from voxaudit.saved.adapt import adapt_model
+
+    given = {n: getattr(arguments, n) for n in ("specificity", "positive", "negative", "encoder")}
+    print(adapt_model(arguments.model, arguments.table, arguments.out, **given).summary)
+    return 0
 
 
 def _score(arguments: argparse.Namespace) -> int:

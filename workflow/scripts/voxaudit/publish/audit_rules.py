@@ -15,6 +15,7 @@ from voxaudit.audit.paper.composition import COUNTED, described
 from voxaudit.publish.curves import wide_bins
 from voxaudit.publish.ledger import Ledger
 from voxaudit.publish.people import CLASSES, SITE, People, classes_of
+from voxaudit.publish.recovery import site_recovery
 from voxaudit.publish.withholding import (
     Rules,
     Table,
@@ -53,6 +54,7 @@ def audit_rules(
         "perturbation_gaps": partial(shown_groups, people),
         "encoders": partial(_encoders, people),
         "hold_out": lambda t: rows_where(t, lambda r: people.shows(SITE, [r.left_out], r.metric)),
+        "hold_out_recovery": partial(site_recovery, people),
         "matched": partial(_matched, people, drawn),
         "nested": partial(_nested, people),
         "retest": partial(_retest, people),

@@ -16,6 +16,7 @@ from voxaudit.audio.source import CLIPPED_SHARE
 from voxaudit.corpora.differences import OVERLAPS
 from voxaudit.publish import curves
 from voxaudit.publish.people import OWN_SITE, SEVERITY, People, classes_of
+from voxaudit.publish.recovery import coarse_recovery
 from voxaudit.stats.adjusted import RECORDING
 from voxaudit.stats.overlap import is_numeric
 from voxaudit.stats.tasks import ALONE, WITHOUT
@@ -66,6 +67,7 @@ def shared_rules(
         **dict.fromkeys(["calibration", "calibration_curves"], bands.by_group),
         "decision_curve": bands.decisions,
         "roc": partial(curves.roc, people),
+        "recovery": partial(coarse_recovery, people),
     }
     of_the_corpus = corpus_rules(people, conditions)
     quality = of_the_corpus.pop("quality")  # it matters least, so it comes last

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from voxaudit.report import recovery
 from voxaudit.report.figures import densities, gaps, paper
 from voxaudit.report.figures import headline as headline_figures
 from voxaudit.report.figures import nusd as nusd_figures
@@ -127,12 +128,18 @@ ENTRIES: tuple[Table | Figure, ...] = (
     Table("comparisons", NUSD, WORKS, nusd.comparison_display, fold=METHODS),
 
     Table("hold_out", AUDIT, ELSEWHERE, external.site_display),
+    Figure("hold_out_recovery", AUDIT, ELSEWHERE, recovery.draw_recovery, quiet=True,
+           caption=recovery.CAPTION),
+    Table("hold_out_recovery", AUDIT, ELSEWHERE, recovery.recovery_display, title=recovery.TITLE),
     Table("external", AUDIT, ELSEWHERE, external.external_display),
     Figure("external", AUDIT, ELSEWHERE, headline_figures.draw_external, ("external", "overall"),
            caption=(
         "The headline on the main corpus and on each external one, with 95% intervals. AUC judges "
         "how it ranks people. Sensitivity and specificity also judge its threshold, which is the "
         "main corpus's.")),
+    Figure("external_recovery", AUDIT, ELSEWHERE, recovery.draw_recovery, quiet=True,
+           caption=recovery.CAPTION),
+    Table("external_recovery", AUDIT, ELSEWHERE, recovery.recovery_display, title=recovery.TITLE),
     Table("external_adjusted", AUDIT, ELSEWHERE, external.adjusted_display),
     Table("external_differences", AUDIT, ELSEWHERE, external.differences_display),
     Table("external_flow", AUDIT, ELSEWHERE, external.flow_display,

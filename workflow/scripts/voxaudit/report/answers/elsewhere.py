@@ -10,6 +10,7 @@ from voxaudit.report.answers.cautions import Caution, recording_cautions
 from voxaudit.report.answers.limits import LOPSIDED
 from voxaudit.report.cells import auc_estimate, change, estimate
 from voxaudit.report.names import listed, perturbation_title, title
+from voxaudit.report.recovery import recovery_sentences
 from voxaudit.report.results import Results
 from voxaudit.stats.intervals import ALPHA
 from voxaudit.stats.robustness import FLIPPED
@@ -54,6 +55,8 @@ def with_other_sites(answer: Answer, results: Results) -> Answer:
                 verdict += f" {word.capitalize()} on {listed(names)}."
         answer = replace(answer, verdict=verdict, marks=answer.marks + marks[:MAX_MARKS])
         details += [_corpus(name, rows, verdicts.get(name)) for name, rows in corpora.items()]
+    for table in filter(results.has, ["hold_out_recovery", "external_recovery"]):
+        details += recovery_sentences(results.table(table))
     if results.withheld_corpora:
         withheld = f" Withheld on {listed(results.withheld_corpora)}."
         answer = replace(answer, verdict=answer.verdict + withheld)
