@@ -1,4 +1,5 @@
 import json
+from functools import partial
 from pathlib import Path
 
 from voxaudit.digests import content_digest
@@ -15,9 +16,10 @@ with job(snakemake), memo(snakemake, ignoring=("shards", "columns"), also=shard[
 
     sources = {name: Source(**plan["sources"][name]) for name in shard["recordings"]}
     if change := snakemake.params.change:
+        from voxaudit.audio.degrade import degraded
         from voxaudit.audio.perturb import perturbation
 
-        change = perturbation(**change)
+        change = partial(degraded, **change) if "copy" in change else perturbation(**change)
     output = snakemake.output
     write_table(
         write_store(sources, snakemake.params.cleaning, output.store, change), output.recordings

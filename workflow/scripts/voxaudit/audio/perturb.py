@@ -35,36 +35,39 @@ def noise(samples: np.ndarray, snr: float) -> np.ndarray:
         white += part
         return white
 
-    return _within_range(in_stretches(add, samples))
+    return within_range(in_stretches(add, samples))
 
 
 def telephone(samples: np.ndarray) -> np.ndarray:
     """A landline: its band, at 8 kHz, in G.711's µ-law."""
-    return in_stretches(_telephone, samples, SAMPLE_RATE)
-
-
-def _telephone(samples: np.ndarray) -> np.ndarray:
     band = butter(4, TELEPHONE_BAND, "bandpass", fs=SAMPLE_RATE, output="sos")
+    return in_stretches(partial(over_line, band=band, coding="ULAW"), samples, SAMPLE_RATE)
+
+
+def over_line(samples: np.ndarray, band: np.ndarray, coding: str) -> np.ndarray:
     narrow = soxr.resample(sosfilt(band, samples), SAMPLE_RATE, TELEPHONE_RATE)
     soundfile.write(
-        line := io.BytesIO(), _within_range(narrow), TELEPHONE_RATE, "ULAW", format="WAV"
+        line := io.BytesIO(), within_range(narrow), TELEPHONE_RATE, coding, format="WAV"
     )
     return _like(samples, *soundfile.read(io.BytesIO(line.getvalue())))
 
 
 def codec(samples: np.ndarray) -> np.ndarray:
     """Opus, as in a voice message or a video call."""
-    return in_stretches(_codec, samples, SAMPLE_RATE)
+    opus = partial(through_codec, form="ogg", encoder="libopus", bit_rate=OPUS_BIT_RATE)
+    return in_stretches(opus, samples, SAMPLE_RATE)
 
 
-def _codec(samples: np.ndarray) -> np.ndarray:
-    sent = _within_range(samples.copy())
+def through_codec(samples: np.ndarray, form: str, encoder: str, bit_rate: int) -> np.ndarray:
+    sent = within_range(samples.copy())
     frame = av.AudioFrame.from_ndarray(sent[None], format="flt", layout="mono")
     frame.rate = SAMPLE_RATE
-    with av.open(message := io.BytesIO(), "w", format="ogg") as container:
-        stream = container.add_stream("libopus", rate=SAMPLE_RATE, layout="mono")
+    if encoder == "aac":  # with no time of its start, it would come late
+        frame.pts = 0
+    with av.open(message := io.BytesIO(), "w", format=form) as container:
+        stream = container.add_stream(encoder, rate=SAMPLE_RATE, layout="mono")
         assert isinstance(stream, av.AudioStream)
-        stream.bit_rate = OPUS_BIT_RATE
+        stream.bit_rate = bit_rate
         container.mux([*stream.encode(frame), *stream.encode(None)])
     # libsndfile refuses the streams of some lengths under a second.
     with av.open(io.BytesIO(message.getvalue()), "r") as heard:
@@ -73,16 +76,20 @@ def _codec(samples: np.ndarray) -> np.ndarray:
 
 
 def reverberation(samples: np.ndarray) -> np.ndarray:
-    """A bare consulting room, with the microphone across the desk. The level stays."""
-    response, usual = room_response(), spread(samples)
-    delay = np.abs(response).argmax()
+    """A bare consulting room, with the microphone across the desk."""
+    return in_room(samples, room_response())
+
+
+def in_room(samples: np.ndarray, response: np.ndarray) -> np.ndarray:
+    """The level stays."""
+    usual, delay = spread(samples), np.abs(response).argmax()
     heard = in_stretches(
         lambda part: fftconvolve(part, response)[delay:][: len(part)], samples, len(response)
     )
     own = spread(heard)
     heard *= usual
     heard /= own
-    return _within_range(heard)
+    return within_range(heard)
 
 
 def level(samples: np.ndarray) -> np.ndarray:
@@ -114,10 +121,10 @@ def perturbation(kind: str, arguments: Mapping[str, float]) -> Callable[[np.ndar
 
 def _like(original: np.ndarray, changed: np.ndarray, rate: int) -> np.ndarray:
     changed = soxr.resample(changed, rate, SAMPLE_RATE)[: len(original)]
-    return _within_range(np.pad(changed, (0, len(original) - len(changed))))
+    return within_range(np.pad(changed, (0, len(original) - len(changed))))
 
 
-def _within_range(samples: np.ndarray) -> np.ndarray:
+def within_range(samples: np.ndarray) -> np.ndarray:
     """Turned down as a whole and in place if need be, since clipping would be a second change."""
     samples /= max(1.0, peak(samples))
     return samples.astype(np.float32, copy=False)
