@@ -121,15 +121,15 @@ rule audit_members:
 # The inner fits of the nested choice, for every classifier on one layer.
 rule audit_trials:
     input:
-        features="<results>/audit/features/{feature}/{layer}.parquet",
+        features=lambda wildcards: f"<results>/{fitted_on(wildcards.plain)}/features/{wildcards.feature}/{wildcards.layer}.parquet",
         members="<results>/audit/work/members/{task}/{dataset_config}.tsv",
         code=code("audit_trials.py"),
     output:
-        scores="<results>/audit/work/trials/{task}/{dataset_config}/{feature}/{layer}.parquet",
+        scores="<results>/audit/{plain}work/trials/{task}/{dataset_config}/{feature}/{layer}.parquet",
     params:
         fitting=fitting(CELLS),
     log:
-        "<logs>/audit/trials/{task}/{dataset_config}/{feature}/{layer}.log",
+        "<logs>/audit/{plain}trials/{task}/{dataset_config}/{feature}/{layer}.log",
     threads: fit_threads(TRIAL_FITS)
     resources:
         mem_mb=memory(fit_mb),
@@ -143,13 +143,13 @@ rule audit_trials:
 # Each fold takes the cell that did best in its trials, `among` the candidates.
 rule cross_validate:
     input:
-        features=lambda wildcards: feature_files(candidates(wildcards.among)),
+        features=lambda wildcards: feature_files(candidates(wildcards.among), fitted_on(wildcards.plain)),
         members="<results>/audit/work/members/{task}/{dataset_config}.tsv",
         trials=trial_files,
         code=code("cross_validate.py"),
     output:
-        predictions="<results>/audit/work/validated/{task}/{dataset_config}/{among}.tsv",
-        choices="<results>/audit/work/validated/{task}/{dataset_config}/{among}.choices.tsv",
+        predictions="<results>/audit/{plain}work/validated/{task}/{dataset_config}/{among}.tsv",
+        choices="<results>/audit/{plain}work/validated/{task}/{dataset_config}/{among}.choices.tsv",
     params:
         fitting=lambda wildcards: fitting(candidates(wildcards.among)),
         settings=settings("audit", "specificity"),
@@ -157,7 +157,7 @@ rule cross_validate:
     wildcard_constraints:
         among=one_of(["nested", "named", *(f"only_{name}" for name in AUDIT["features"])]),
     log:
-        "<logs>/audit/validated/{task}/{dataset_config}/{among}.log",
+        "<logs>/audit/{plain}validated/{task}/{dataset_config}/{among}.log",
     threads: fit_threads(FOLD_FITS)
     resources:
         mem_mb=memory(fit_mb),
@@ -171,7 +171,7 @@ rule cross_validate:
 # The cells that `audited` names, or the default ones, or else the grid's best.
 rule audit_cells:
     input:
-        features=feature_files(AUDITED or CELLS),
+        features=feature_files(AUDITED or CELLS, fitted_on(plain=HEADLINE != "named")),
         members=EVERYONE,
         grid=only_if(not AUDITED, "<results>/audit/tables/grid.tsv"),
         code=code("audit_cells.py"),

@@ -3,8 +3,13 @@
 from voxaudit.corpora.formats import label_of
 
 CLEANING = ("denoise", "denoise_strength", "normalise")
-HEADLINE_ROWS = f"<results>/audit/work/validated/{MAIN_TASK}/imbalanced/{HEADLINE}.tsv"
-HEADLINE_CHOICES = HEADLINE_ROWS.removesuffix("tsv") + "choices.tsv"
+
+
+def headline_file(ending, plain=""):
+    return f"<results>/audit/{plain}work/validated/{MAIN_TASK}/imbalanced/{HEADLINE}.{ending}"
+
+
+HEADLINE_ROWS, HEADLINE_CHOICES = headline_file("tsv"), headline_file("choices.tsv")
 EVERYONE = f"<results>/audit/work/members/{MAIN_TASK}/imbalanced.tsv"
 FIRST_MODELS_FACTS = [f"<results>/audit/work/supplied/{name}.json" for name in AUDIT["models"]][:1]
 
@@ -120,7 +125,7 @@ def demo_corpus(study):
 
 
 def corpus_of(study):
-    return "audit" if study in CHANGES else study
+    return "audit" if study in CHANGES | COPIES else study
 
 
 def shard_plan(wildcards):
@@ -206,6 +211,11 @@ def thresholds():
 # Cross-validation
 
 
+def fitted_on(plain=False):
+    """The folder of the features that a fit gets: with any degraded copies, unless it is `plain`."""
+    return "audit/augmented" if COPIES and not plain else "audit"
+
+
 def candidates(among):
     """The cells that a fold chooses `among`: the `named` one, all, or `only_` one feature's."""
     if among == "named":
@@ -217,7 +227,7 @@ def trial_files(wildcards):
     """None, where there is nothing to choose."""
     cells, folder = candidates(wildcards.among), f"{wildcards.task}/{wildcards.dataset_config}"
     pairs = dict.fromkeys(cell[:2] for cell in only_if(len(cells) > 1, cells))
-    return [f"<results>/audit/work/trials/{folder}/{f}/{layer}.parquet" for f, layer in pairs]
+    return [f"<results>/audit/{wildcards.plain}work/trials/{folder}/{f}/{layer}.parquet" for f, layer in pairs]
 
 
 def headline_inputs(study):

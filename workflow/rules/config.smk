@@ -13,7 +13,7 @@ if (BESIDE / "voxaudit").is_dir():
     search_path = [str(BESIDE), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
     os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, dict.fromkeys(search_path))))
 
-from voxaudit.audit import design
+from voxaudit.audit import augment, design
 from voxaudit.audit.names import MITIGATIONS
 from voxaudit.corpora.formats import is_scored
 from voxaudit.errors import InputError
@@ -51,6 +51,7 @@ config.update(or_exit(configuration.resolve_config, config, SCHEMA))
 STUDIES = [study for study in configuration.STUDIES if study in config]
 AUDIT = configuration.study_or_stand_in(config, "audit", SCHEMA)
 NUSD = configuration.study_or_stand_in(config, "nusd", SCHEMA)
+or_exit(augment.check_augment, AUDIT)
 or_exit(design.check_design, AUDIT)
 or_exit(sweep.check_sweep, NUSD)
 for name, model in AUDIT["models"].items():
@@ -60,6 +61,7 @@ for name, model in AUDIT["models"].items():
 CORPORA = configuration.corpora(config)
 EXTERNAL = [place for place in CORPORA if place not in STUDIES]
 CHANGES = {configuration.PERTURBED + n: change for n, change in design.perturbations(AUDIT).items()}
+COPIES = augment.copies(AUDIT)
 # The corpora whose outcome is a score, and those whose outcome is a label.
 SCORED = is_scored(AUDIT["corpus"])
 WITH_SCORES = [place for place, corpus in CORPORA.items() if is_scored(corpus)]
@@ -94,7 +96,8 @@ pathvars:
 
 
 wildcard_constraints:
-    study=one_of([*CORPORA, *CHANGES]),
+    study=one_of([*CORPORA, *CHANGES, *COPIES]),
+    plain="plain/|",
     external=one_of(AUDIT["external"]),
     shard=r"\d+",
     extent="whole|pieces",

@@ -4,7 +4,7 @@
 rule save_audit_model:
     input:
         choices=trained_choices,
-        features=headline_inputs("audit"),
+        features=headline_inputs(fitted_on()),
         members=EVERYONE,
         encoders=expand("<results>/audit/work/encoders/{feature}.json", feature=ENCODERS),
         corpus="<results>/audit/work/corpus.json",
@@ -20,6 +20,7 @@ rule save_audit_model:
     params:
         headline=headline_settings(),
         facts=lambda wildcards: model_facts("audit"),
+        augment=AUDIT["augment"],
         exact_model=AUDIT["exact_model"],
     log:
         "<logs>/audit/model.log",

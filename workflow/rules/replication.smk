@@ -126,7 +126,9 @@ rule nested_table:
     localrule: True
     input:
         predictions=expand(
-            "<results>/audit/work/validated/{task}/imbalanced/nested.tsv", task=REPORTED_TASKS
+            "<results>/audit/{plain}work/validated/{task}/imbalanced/nested.tsv",
+            plain="plain/" if COPIES else "",  # as the grid is, which it stands beside
+            task=REPORTED_TASKS,
         ),
         code=code("nested_table.py"),
     output:

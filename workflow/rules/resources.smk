@@ -92,7 +92,7 @@ def minutes(base, study=None, **rates):
 
 def minutes_on_one_core(fits):
     """An SVM's time grows with the square of the corpus's size."""
-    size = corpus_size("audit")["recordings"] / 5000
+    size = corpus_size("audit")["recordings"] * (1 + len(COPIES)) / 5000
     return fits * (0.5 * size + 3 * size**2)
 
 
@@ -102,7 +102,7 @@ def fit_threads(fits):
 
 
 def fit_mb(wildcards, threads):
-    return 400 + threads * (600 + 0.5 * corpus_size("audit")["recordings"])
+    return 400 + threads * (600 + 0.5 * corpus_size("audit")["recordings"] * (1 + len(COPIES)))
 
 
 def fit_minutes(fits):

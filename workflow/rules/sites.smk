@@ -79,21 +79,21 @@ rule external_predictions:
         faults="<results>/audit/external/{external}/decoding_faults.tsv",
         shared="<results>/audit/external/{external}/shared.tsv",
         members=EVERYONE,
-        choices=only_if(TRAINED, HEADLINE_CHOICES),
+        choices=only_if(TRAINED, headline_file("choices.tsv", "{plain}")),
         facts=only_if(not TRAINED, FIRST_MODELS_FACTS),
-        ours=headline_inputs("audit"),
+        ours=lambda wildcards: headline_inputs(fitted_on(wildcards.plain)),
         theirs=lambda wildcards: headline_inputs(f"audit/external/{wildcards.external}"),
         code=code("external_predictions.py"),
     output:
-        headline_tsv="<results>/audit/external/{external}/headline.tsv",
-        predictions="<results>/audit/external/{external}/work/predictions.parquet",
-        headline="<results>/audit/external/{external}/work/headline.parquet",
-        by_recording="<results>/audit/external/{external}/work/by_recording.parquet",
+        headline_tsv="<results>/audit/external/{external}/{plain}headline.tsv",
+        predictions="<results>/audit/external/{external}/{plain}work/predictions.parquet",
+        headline="<results>/audit/external/{external}/{plain}work/headline.parquet",
+        by_recording="<results>/audit/external/{external}/{plain}work/by_recording.parquet",
     params:
         headline=headline_settings(),
         label=lambda wildcards: label_of(AUDIT["external"][wildcards.external]),
     log:
-        "<logs>/audit/external/{external}/headline.log",
+        "<logs>/audit/external/{external}/{plain}headline.log",
     threads: fit_threads(1)
     resources:
         mem_mb=memory(fit_mb),
@@ -145,18 +145,18 @@ rule external_tables:
 rule perturbed_predictions:
     input:
         members=EVERYONE,
-        folds=only_if(TRAINED, HEADLINE_ROWS),
+        folds=only_if(TRAINED, headline_file("tsv", "{plain}")),
         facts=only_if(not TRAINED, FIRST_MODELS_FACTS),
-        ours=headline_inputs("audit"),
+        ours=lambda wildcards: headline_inputs(fitted_on(wildcards.plain)),
         changed=[headline_inputs(place) for place in CHANGES],
         code=code("perturbed_predictions.py"),
     output:
-        predictions="<results>/audit/perturbed.tsv",
+        predictions="<results>/audit/{plain}perturbed.tsv",
     params:
         headline=headline_settings(),
         changes=[Path(place).name for place in CHANGES],
     log:
-        "<logs>/audit/perturbed.log",
+        "<logs>/audit/{plain}perturbed.log",
     threads: fit_threads(FOLD_FITS)
     resources:
         mem_mb=memory(fit_mb),

@@ -20,7 +20,7 @@ def tell_the_display():
         place: size_of(corpus, files_of_corpus(place), results_folder() / place)
         for place, corpus in CORPORA.items()
     }
-    sizes |= {place: sizes["audit"] for place in CHANGES}
+    sizes |= {place: sizes["audit"] for place in CHANGES | COPIES}
     cores, jobs = workflow.resource_settings.cores or 1, workflow.resource_settings.nodes or 1
     last = THIS_CONFIG
     with suppress(OSError, ValueError):

@@ -214,11 +214,31 @@ properties:
   perturbations:
     description: >-
       Changes to the audio under which the headline is tested again: any of `noise`, `telephone`,
-      `codec`, `reverberation` and `level`.
+      `codec`, `reverberation` and `level`. Without the key, they are those of `augment`.
     type: array
     uniqueItems: true
     items: {enum: [noise, telephone, codec, reverberation, level]}
     default: []
+  augment:
+    description: >-
+      Train on degraded copies of each recording too, with a random mix of these: any of `noise`,
+      `telephone`, `codec`, `reverberation` and `level`.
+    type: array
+    uniqueItems: true
+    items: {enum: [noise, telephone, codec, reverberation, level]}
+    default: []
+  augment_copies:
+    description: How many degraded copies each recording gets.
+    type: integer
+    minimum: 1
+    maximum: 20
+    default: 3
+  augment_seed:
+    description: It draws the degraded copies.
+    type: integer
+    minimum: 0
+    maximum: 4294967295
+    default: 0
   noise_snrs:
     description: The signal-to-noise ratios of the perturbation `noise`, in dB.
     type: array

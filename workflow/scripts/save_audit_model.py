@@ -28,7 +28,8 @@ with job(snakemake), results_in(snakemake.output) as results:
         settings["specificity"],
         common_facts(
             **params.facts, corpus=corpus, profile=profile, problems=read_problems(given.problems)
-        ),
+        )
+        | {"augment": params.augment},
         read_result(given.overall),
         given.adjusted,
         corpus,

@@ -13,6 +13,9 @@ from voxaudit.audit.splits import inner_folds, score_splits, unit_column
 from voxaudit.features.stored import stacked_layers
 from voxaudit.stats.folds import is_score
 
+# Training rows that have this column are weighted by it.
+WEIGHT = "training_weight"
+
 
 class Fusion(NamedTuple):
     """The map from stacked layers to the weighted sum of their standardised values."""
@@ -81,7 +84,9 @@ def filled(values: np.ndarray) -> np.ndarray:
 
 def training_data(features: pd.DataFrame, rows: pd.DataFrame, split_by: str) -> Training:
     values = features.loc[rows["recording"]].to_numpy()
-    return Training(values, rows["truth"].to_numpy(), rows[unit_column(split_by)].to_numpy())
+    units = rows[unit_column(split_by)].to_numpy()
+    weights = rows[WEIGHT].to_numpy() if WEIGHT in rows else None
+    return Training(values, rows["truth"].to_numpy(), units, weights)
 
 
 def fit_inputs(

@@ -93,4 +93,6 @@ def between(ends: tuple[float, float], outputs: np.ndarray) -> np.ndarray:
 
 def _scaled(data: Training, ends: tuple[float, float]) -> Training:
     scores = (data.labels - ends[0]) / (ends[1] - ends[0])
-    return replace(data, labels=scores, weights=equal_shares(data.units))
+    # Copies divide their recording's weight, so each speaker's rows still add up to one.
+    within = 1 if data.weights is None else data.weights / data.weights.mean()
+    return replace(data, labels=scores, weights=equal_shares(data.units) * within)

@@ -13,10 +13,9 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import nnls
 
+from voxaudit.audit.copies import OnCopies
 from voxaudit.audit.design import Cell
 from voxaudit.audit.hold_out import LEFT_OUT
-from voxaudit.audit.procedure import Screening
-from voxaudit.audit.rating import Rating
 from voxaudit.corpora.decisions import DECISION, TASK, decisions, has_several_tasks, joined
 from voxaudit.features.stored import Key
 from voxaudit.stats.agreement import equal_shares
@@ -118,7 +117,7 @@ class Fused:
 class ByTask:
     """A learner that fits one cell to each task, and fuses them."""
 
-    learner: Screening | Rating
+    learner: OnCopies
 
     def fit(self, cell: Cell, features: Stored, rows: Table) -> Fused:
         tasks, held_out = own_tasks(rows), np.empty(len(rows))

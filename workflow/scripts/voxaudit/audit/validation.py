@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
+from voxaudit.audit.copies import OnCopies, with_copies
 from voxaudit.audit.design import CELL, Cell
 from voxaudit.audit.fitting import Settings, in_parallel
 from voxaudit.audit.hold_out import LEFT_OUT, cohort_folds
@@ -32,17 +33,21 @@ SHARING = range(5, 11)
 # One cell for every fold, or a table with each `repeat` and `fold`'s own.
 Chosen: TypeAlias = Cell | pd.DataFrame
 # A learner can `fit` a cell, `guess` quickly for a trial, and give those guesses' `merit`.
-Learner: TypeAlias = Screening | Rating | ByTask
+Learner: TypeAlias = OnCopies | ByTask
 Fit: TypeAlias = Procedure | Rater | Fused
 
 
 def learner_for(
     cohort: pd.DataFrame, classifiers: Settings, specificity: float, nested: bool
 ) -> Learner:
-    """The cohort says whether its outcome is a label or a score, and whether tasks are fused."""
-    learner: Screening | Rating = Screening(classifiers, specificity, nested)
-    if is_score(cohort["truth"]):
-        learner = Rating(classifiers)
+    """The cohort says whether its outcome is a label or a score, and whether tasks are fused.
+
+    The features that it is then given say whether there are degraded copies.
+    """
+    scored = is_score(cohort["truth"])
+    learner = OnCopies(
+        Rating(classifiers) if scored else Screening(classifiers, specificity, nested)
+    )
     return ByTask(learner) if DECISION in cohort else learner
 
 
@@ -102,6 +107,8 @@ class Validation:
     def _try(self, fit: tuple[Cell, Trial]) -> list[tuple]:
         (cell, trial), rows = fit, self.cohort
         unseen = pd.concat({key: rows.iloc[at] for key, at in trial.tests.items()})
+        # A cell that is to bear degraded audio is chosen by how it does on that too.
+        unseen = with_copies(unseen, self.features[cell[:2]])
         unseen["predicted"] = self.learner.guess(
             cell, self.features, rows.iloc[trial.train], unseen
         )

@@ -48,7 +48,7 @@ def audit_rules(
     }
     scores = ["grid", "table2_performance", "table3_depression", "table5_cross_condition"]
     of_the_model: Rules = {
-        **dict.fromkeys(["cross_validation", "signal", "perturbations"], unchanged),
+        **dict.fromkeys(["cross_validation", "signal", "perturbations", "augmentation"], unchanged),
         **dict.fromkeys(["mitigation", "headline_mitigation"], partial(_mitigation, people)),
         "perturbation_gaps": partial(shown_groups, people),
         "encoders": partial(_encoders, people),

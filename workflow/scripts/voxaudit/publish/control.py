@@ -115,6 +115,9 @@ def public_results(
         copy = Copy(results, folder / study, min_speakers, people[study], settings[study])
         external = {Path(p).name: rules_if_tested(p) for p in corpora if p.startswith(f"{study}/")}
         rules = rules_of(study) | _external_rules(copy.tables(), external)
+        if "augmentation" in rules:  # it has a corpus's rows only if `external` may
+            small = [name for name in external if "overall" not in external[name]]
+            rules["augmentation"] = partial(_without_corpora, small)
         earlier = [read for place, read in corpora.items() if place.split("/")[0] in reported]
         again = share_people(corpora[study], earlier)
         reported[study], listed = _controlled(copy, without_groups(rules) if again else rules)
@@ -178,6 +181,10 @@ def _gaps_found(results: Results) -> int:
     names = filter(results.has, ["gaps", "external_gaps", "perturbation_gaps"])
     tables = [table for table in map(results.table, names) if len(table)]
     return sum(int(((t["verdict"] == FOUND) & t.get("headline", True)).sum()) for t in tables)
+
+
+def _without_corpora(names: Sequence[str], table: pd.DataFrame) -> pd.DataFrame:
+    return table[~table["corpus"].isin(names)]
 
 
 def _external_rules(tables: Iterable[str], each: Mapping[str, Rules]) -> Rules:

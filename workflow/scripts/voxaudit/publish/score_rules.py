@@ -36,7 +36,7 @@ def score_rules(people: People, headline: Table, known: Covariates, suspects: Ta
     verdict = Verdict(people, known)
     of_the_model: Rules = {
         **dict.fromkeys(["overall", "agreement", "cross_validation", "signal"], unchanged),
-        "perturbations": unchanged,
+        **dict.fromkeys(["perturbations", "augmentation"], unchanged),
         "subgroups": partial(shown_groups, people),
         **dict.fromkeys(["gaps", "perturbation_gaps"], partial(_gaps, people)),
         "adjusted": verdict.adjusted,

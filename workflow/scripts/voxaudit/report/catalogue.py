@@ -14,6 +14,7 @@ from voxaudit.report.output import write_layout
 from voxaudit.report.style import write_drawing
 from voxaudit.report.tables import (
     audit,
+    augmentation,
     checks,
     corpus,
     external,
@@ -144,6 +145,7 @@ ENTRIES: tuple[Table | Figure, ...] = (
     Table("external_confounds", AUDIT, ELSEWHERE, external.confounds_display, fold=EACH_CORPUS),
 
     Table("perturbations", AUDIT, ROBUST, robustness.change_display),
+    Table("augmentation", AUDIT, ROBUST, augmentation.label_display),
     Table("retest", AUDIT, ROBUST, robustness.retest_display, words=LABEL, quiet=True),
     Table("perturbation_gaps", AUDIT, ROBUST, robustness.gap_display,
           fold="Whether one group suffers more"),
@@ -289,6 +291,7 @@ SCORE_ENTRIES: tuple[Table | Figure, ...] = (
           fold=EACH_CORPUS),
 
     Table("perturbations", AUDIT, ROBUST, scores.perturbation_display),
+    Table("augmentation", AUDIT, ROBUST, augmentation.score_display),
     Table("perturbation_gaps", AUDIT, ROBUST, scores.perturbation_gap_display,
           fold="Whether one group suffers more"),
 

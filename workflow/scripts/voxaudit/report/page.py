@@ -9,6 +9,7 @@ import pandas as pd
 from voxaudit import __version__
 from voxaudit.audit.design import perturbations
 from voxaudit.report.answers import WITHHELD, Answer, audit, nusd, scores, table
+from voxaudit.report.answers.augmentation import augmentation_methods
 from voxaudit.report.answers.cautions import Caution, cautions
 from voxaudit.report.names import listed, model_title, people, perturbation_title, title
 from voxaudit.report.results import Results
@@ -43,6 +44,7 @@ def render_page(studies: Mapping[str, Results], models: Mapping[str, Mapping[str
         people=people,
         changes=lambda settings: map(perturbation_title, perturbations(settings)),
         describe_model=audit.describe_model,
+        augmentation_methods=augmentation_methods,
         version=__version__,
     )
 

@@ -14,6 +14,7 @@ from sklearn.pipeline import Pipeline
 from voxaudit.audio.prepare import prepare
 from voxaudit.audio.source import BadAudio, Source
 from voxaudit.audit.classifiers import MODULES
+from voxaudit.audit.copies import with_copies
 from voxaudit.audit.inputs import Fusion, Imputation, training_data
 from voxaudit.audit.names import GIVE_PROBABILITIES
 from voxaudit.audit.procedure import Procedure
@@ -67,7 +68,8 @@ def model_files(
         facts["encoder"] = fetched | {"digest": weights_digest(fetched)}
     elif encoder not in BASELINES:
         facts["columns"] = list(stored)
-    model = as_saved(final, facts) if exact_model else as_shareable(final, facts, stored, everyone)
+    seen = with_copies(everyone, stored)
+    model = as_saved(final, facts) if exact_model else as_shareable(final, facts, stored, seen)
     values = stored.loc[everyone["recording"]]
     if "closeness" not in model.facts:
         # Without gaps, since a median may have moved.

@@ -22,13 +22,14 @@ def model_card(
     elif adjusted is not None:
         confounds = listed(adjusted["confound"][:-1].map(title))
         verdict = f"Beyond {confounds}, the verdict is “{adjusted['verdict'].iloc[-1]}”."
-    encoder = facts.get("encoder")
+    encoder, kinds = facts.get("encoder"), facts.get("augment")
     steps = [step for step in ("denoise", "normalise") if cleaning.get(step)]
     sections = {
         "Use": f"It predicts `{facts['label']}` from speech. {RESEARCH_ONLY}"
         + " **It was trained on synthetic data.**" * facts["synthetic"]
         + "\n\n    voxaudit score THIS_FOLDER AUDIO... --out scores.tsv",
         "Model": f"It is {model_name(facts)}, fitted on {facts['speakers']} speakers. "
+        + (f"It was trained on degraded copies too, with {listed(kinds)}. " if kinds else "")
         + (
             f"Its encoder is {encoder['name']}, at revision {encoder['revision']}. "
             if encoder

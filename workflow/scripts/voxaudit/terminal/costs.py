@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from voxaudit.audit import design
+from voxaudit.audit import augment, design
 from voxaudit.corpora.files import AUDIO_SUFFIXES
 from voxaudit.features.names import BASELINES
 from voxaudit.workflow.config import is_demo
@@ -50,7 +50,7 @@ STAGES = {
         "encode score_model": Cost(8, 0, 750),
         "extract_baseline": Cost(2, 0.005, 5),
         "fetch_model describe_model describe_encoder": Cost(),
-        "join_features join_feature_table stack_layers": Cost(),
+        "join_features join_feature_table stack_layers stack_copies": Cost(),
     },
     "Fitting classifiers": {
         "audit_trials cross_validate audit_cells audit_fit selection_table": Cost(1),
@@ -178,6 +178,7 @@ class Costs:
 
     def _fit(self, classifier: str, feature: str | None) -> float:
         rows, settings = self.sizes["audit"].recordings, self.audit["classifier_settings"]
+        rows *= 1 + len(augment.copies(self.audit))
         seconds = {
             "svm": 7e-8 * rows**2 * len(settings["svm"]["C"]) * len(settings["svm"]["gamma"]),
             "rf": (0.002 + 2.4e-5 * rows) * settings["rf"]["n_estimators"],

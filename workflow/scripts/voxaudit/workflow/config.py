@@ -67,6 +67,7 @@ def audit_defaults(audit: Mapping[str, Any]) -> dict[str, Any]:
     replication = bool(form.origin == PITT or asked)
     defaults: dict[str, Any] = {"denoise": form.denoised, "replication": replication}
     defaults["fuse_tasks"] = not audit.get("mitigation", {}).get("methods")
+    defaults["perturbations"] = [*audit.get("augment", [])]
     wanted = _typed(str(audit.get("replication", replication)), {"type": "boolean"})
     if not wanted:
         audited = [cell["classifier"] for cell in audit.get("audited", [])]

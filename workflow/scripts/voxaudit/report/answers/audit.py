@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from voxaudit.report.answers import WITHHELD, Answer, for_whom, leak_answer, no_model
+from voxaudit.report.answers.augmentation import augmentation_sentences
 from voxaudit.report.answers.cautions import Caution, cautions
 from voxaudit.report.answers.elsewhere import other_cautions, other_gaps, with_other_sites
 from voxaudit.report.answers.tasks import task_sentences
@@ -25,7 +26,7 @@ NO_FEATURES = Answer(
 
 def answers(results: Results) -> tuple[list[Answer], list[Caution]]:
     scores = results.table("overall").query("headline").set_index("metric")
-    details = [*task_sentences(results), describe_model(results)]
+    details = [*task_sentences(results), describe_model(results), *augmentation_sentences(results)]
     if results.has("choices"):
         details += _signal(results.table("signal"), scores)
     whom = (

@@ -6,6 +6,7 @@ import pandas as pd
 
 from voxaudit.report.answers import WITHHELD, Answer, Mark
 from voxaudit.report.answers.audit import describe_model, privacy_answer, unknown_training
+from voxaudit.report.answers.augmentation import augmentation_sentences
 from voxaudit.report.answers.cautions import Caution, about_the_recordings
 from voxaudit.report.answers.elsewhere import about_other_corpora, verdicts_of
 from voxaudit.report.answers.limits import optional, untested
@@ -80,6 +81,7 @@ def _works(results: Results, overall: pd.DataFrame, model: str) -> Answer:
     first = [*findings, _closeness(results, overall), *_among_patients(results, works)]
     first += [*_over_time(results)[:1], *untested(results)]
     more = [*_over_time(results)[1:], *task_sentences(results), *_beside(results, table), model]
+    more += augmentation_sentences(results)
     return Answer(f"{verdict}.", [" ".join(first), *more], marks, "Correlation with the true score")
 
 

@@ -27,7 +27,7 @@ CHANGES = {
 }
 
 
-def _values(table: pd.DataFrame, value: str = "value", ends: str = "") -> pd.Series:
+def with_intervals(table: pd.DataFrame, value: str = "value", ends: str = "") -> pd.Series:
     names = value, f"{ends}low", f"{ends}high"
     plain = table["metric"].isin(CORRELATIONS)
     return with_interval(table, *names, chance=0).where(plain, with_units(table, *names))
@@ -39,7 +39,7 @@ def _heading(metric: str) -> str:
 
 def _metrics(table: pd.DataFrame, names: dict[str, pd.Series]) -> pd.DataFrame:
     keys = names | {"Speakers": table["n"].map(lambda n: number(n, 0))}
-    return spread(keys, table["metric"].map(_heading), _values(table))
+    return spread(keys, table["metric"].map(_heading), with_intervals(table))
 
 
 def agreement_display(table: pd.DataFrame) -> Display:
@@ -55,8 +55,8 @@ def baseline_display(table: pd.DataFrame) -> Display:
         "Against": table["baseline"].map(_baseline),
         "Measure": table["metric"].map(title),
         "Speakers": table["n"].astype(str),
-        "Its own": _values(table),
-        "The model does better by": _values(table, "gain", "gain_"),
+        "Its own": with_intervals(table),
+        "The model does better by": with_intervals(table, "gain", "gain_"),
     }
     note = f"Each guess is tested on speakers who had no part in fitting it. {INTERVALS}"
     return Display("The model against guesses that use no speech.", pd.DataFrame(cells), note)
@@ -104,7 +104,7 @@ def change_display(table: pd.DataFrame) -> Display:
     cells = {
         "Measure": table["metric"].map(CHANGES),
         "Speakers": table["n"].astype(str),
-        "Value": _values(table),
+        "Value": with_intervals(table),
         "Verdict": table["verdict"].astype("str").fillna(""),
     }
     note = (
@@ -191,7 +191,7 @@ def perturbation_display(table: pd.DataFrame) -> Display:
         "Measure": table["metric"].map(title),
         "Before": shown("before"),
         "After": shown("after"),
-        "Change": _values(table, "change"),
+        "Change": with_intervals(table, "change"),
         "p (Holm)": table["p_holm"].map(p_value),
     }
     note = f"Each recording is scored again by the fit that had not seen it. {INTERVALS}"
