@@ -55,7 +55,7 @@ def performance_in(card: Path) -> str:
 
 def model_card(facts: Mapping[str, Any], performance: str) -> str:
     usual, cleaning, encoder = facts["usual_audio"], facts["cleaning"], facts.get("encoder")
-    adapted = "adaptation" in facts
+    adapted, kinds = "adaptation" in facts, facts.get("augment")
     steps = [step for step in ("denoise", "normalise") if cleaning.get(step)]
     sections = {
         "Use": f"It predicts `{facts['label']}` from speech. {RESEARCH_ONLY}"
@@ -63,6 +63,7 @@ def model_card(facts: Mapping[str, Any], performance: str) -> str:
         + f"\n\n    voxaudit score THIS_FOLDER {'TABLE' if 'columns' in facts else 'AUDIO'}... "
         "--out scores.tsv",
         "Model": f"It is {model_name(facts)}, fitted on {facts['speakers']} speakers. "
+        + (f"It was trained on degraded copies too, with {listed(kinds)}. " if kinds else "")
         + (
             f"Its encoder is {encoder['name']}, at revision {encoder['revision']}. "
             if encoder
