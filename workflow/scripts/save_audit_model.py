@@ -24,7 +24,9 @@ with job(snakemake), results_in(snakemake.output) as results:
     if given.audio:
         audio, index = AudioStore(given.audio), read_index(given.audio)
         profile = audio_profile(audio, index)
-        sounds = known_sounds(audio, index, everyone.set_index("recording")["truth"], params.augment)
+        sounds = known_sounds(
+            audio, index, everyone.set_index("recording")["truth"], params.augment
+        )
     problems = read_problems(given.problems)
     facts = common_facts(**params.facts, corpus=corpus, profile=profile, problems=problems) | sounds
     results |= model_files(
