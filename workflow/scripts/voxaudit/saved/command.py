@@ -13,7 +13,6 @@ from voxaudit.audio.source import BadAudio, Source
 from voxaudit.corpora.files import AUDIO_SUFFIXES
 from voxaudit.corpora.inspection import inspect
 from voxaudit.corpora.problems import kind_of
-from voxaudit.corpora.table_rows import read_to_score
 from voxaudit.errors import InputError
 from voxaudit.progress import log, progress
 from voxaudit.saved.card import NO_RISK, RESEARCH_ONLY
