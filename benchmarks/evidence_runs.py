@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import pandas as pd
 import yaml
 
 AGE_CUTOFF = 45  # at the default of 65, hardly a control is in the older group
@@ -23,6 +24,8 @@ SMALL_GRID: dict[str, Any] = {
 LAYERS = [0, 4, 8, 12]
 NUSD: dict[str, Any] = {"betas": [5], "seeds": [1000, 1100], "epochs": 12}
 PRIVACY_SEEDS = 1
+WHISPER, WHISPER_LAYERS = "openai/whisper-base", [2, 4, 6]
+BOTH_TASKS = "both_tasks.csv"
 
 
 class Corpus(NamedTuple):
@@ -50,6 +53,8 @@ class Run:
     label: str = ""  # if it is not the corpus's usual one
     manifest: str = "manifest.csv"
     study: str = "audit"
+    target: str = ""  # a score to predict in place of the label
+    other_task: str = ""  # a corpus of the same people, whose recordings join this one's
 
     @property
     def label_column(self) -> str:
@@ -57,6 +62,10 @@ class Run:
 
     def config(self, corpora: Path) -> dict[str, Any]:
         section = {"corpus": corpus_section(corpora, self.corpus, self.label, self.manifest)}
+        if self.target:
+            section["corpus"]["target"] = self.target
+        if self.other_task:
+            section["corpus"]["path"] = BOTH_TASKS
         if self.external:
             section["external"] = {
                 external_name(name): corpus_section(corpora, name) for name in self.external
@@ -118,6 +127,34 @@ MODELS = (VOWEL, ENCODER, PHRASE, HEARD, DIAGNOSED, VOICED)
 EXAMPLE = Run("example", VOWEL.title, "svd-vowel", {"age_cutoff": 65})
 SITES = Run("pvqd-sites", HEARD.title, "pvqd", {"cross_validation": {"hold_out": "site"}})
 CONTROL = Run("voiced-gender", "VOICED, gender", "voiced", {"confounds": ["age"]}, label="gender")
+SEVERITY = Run(
+    "pvqd-severity",
+    "PVQD, severity",
+    "pvqd",
+    {
+        "features": ["egemaps", "whisper"],
+        "encoders": {"whisper": WHISPER},
+        "layers": WHISPER_LAYERS,
+        "classifiers": ["ridge"],
+        "classifier_settings": {},
+        "replication": False,
+    },
+    target="severity",
+)
+AUGMENTED = Run(
+    "svd-vowel-augmented",
+    VOWEL.title,
+    "svd-vowel",
+    {"augment": EVERY_CHANGE["perturbations"], "noise_snrs": [10], "replication": False},
+    VOWEL.external,
+)
+FUSED = Run(
+    "svd-both",
+    "Saarbrücken, vowel and sentence",
+    "svd-vowel",
+    {"replication": False},
+    other_task="svd-phrase",
+)
 NETWORKS = Run("nusd", "speechocean762", "speechocean762", NUSD, study="nusd")
 PRIVACY = (
     PrivacyRun("privacy-pvqd", "PVQD, dysphonia", "pvqd", "dysphonic"),
@@ -126,20 +163,20 @@ PRIVACY = (
 
 # A later run of a chain starts from a copy of the first, whose features it reuses.
 Chain = Sequence[Run | PrivacyRun]
-CHAINS: tuple[Chain, ...] = (
-    (VOWEL, EXAMPLE),
-    *((run,) for run in PRIVACY),
+AUDIT_CHAINS: tuple[Chain, ...] = (
+    (VOWEL, AUGMENTED, EXAMPLE),
+    (HEARD, SEVERITY, SITES),
+    (FUSED,),
     (VOICED, CONTROL),
-    (HEARD, SITES),
     (ENCODER,),
-    (NETWORKS,),
     (PHRASE,),
     (DIAGNOSED,),
 )
+NETWORK_CHAINS: tuple[Chain, ...] = (*((run,) for run in PRIVACY), (NETWORKS,))
 
 
-def missing_manifests(corpora: Path) -> list[str]:
-    needed = {f"{run.corpus}/{run.manifest}" for chain in CHAINS for run in chain}
+def missing_manifests(corpora: Path, chains: Sequence[Chain]) -> list[str]:
+    needed = {f"{run.corpus}/{run.manifest}" for chain in chains for run in chain}
     return sorted(name for name in needed if not (corpora / name).is_file())
 
 
@@ -172,8 +209,16 @@ def prepared_command(run: Run | PrivacyRun, corpora: Path, folder: Path, cores: 
             *("--corpus", str(corpora / run.corpus / run.manifest), "--label", run.label),
             *("--seeds", str(PRIVACY_SEEDS), "--out", "."),
         ]
+    if run.other_task:
+        write_both_tasks(corpora / run.corpus, corpora / run.other_task, folder / BOTH_TASKS)
     config = yaml.safe_dump(run.config(corpora), sort_keys=False)
     (folder / "config.yaml").write_text(config, encoding="utf-8")
     program = str(Path(sys.executable).with_name("voxaudit"))
     # A run that was killed leaves its lock, and nothing else works in these folders.
     return [program, "run", "--configfile", "config.yaml", "--cores", str(cores), "--nolock"]
+
+
+def write_both_tasks(first: Path, second: Path, manifest: Path) -> None:
+    tables = {folder: pd.read_csv(folder / "manifest.csv", dtype=str) for folder in (first, second)}
+    rows = [table.assign(path=f"{folder}/" + table["path"]) for folder, table in tables.items()]
+    pd.concat(rows).to_csv(manifest, index=False)

@@ -60,7 +60,8 @@ class Rating:
     def merit(self, tested: pd.DataFrame) -> float:
         """The RMSE, negated."""
         share = equal_shares(tested["speaker"].to_numpy())
-        return -float(rmse(*tested[["truth", "predicted"]].to_numpy(float).T, share / share.sum()))
+        truth, predicted = tested[["truth", "predicted"]].to_numpy(float).T
+        return -float(rmse(truth, predicted, share / share.sum()))
 
     def held_out(
         self, fit: Rater, features: Mapping[Key, pd.DataFrame], rows: pd.DataFrame

@@ -105,7 +105,7 @@ def _from_features(model: Saved, path: Path, coding: Coding) -> list[dict[str, A
     require_table(model, path)
     table = read_export(path)
     settings, place = _corpus(model, table, path, coding), place_of(table, path)
-    listing = Listing(place, table, table["recording"], [], numbered=True)
+    listing = Listing(place, table, table["recording"], [], path, None, [*table], {})
     labels, problems = read_labels(listing, settings)
     others = table.drop(columns=[settings[LABEL], *model.facts["columns"]], errors="ignore")
     speakers = table[name] if (name := speaker_column(others, place)) else table["recording"]

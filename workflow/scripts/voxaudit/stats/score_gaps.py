@@ -6,6 +6,7 @@ underrated, though the model treats two equally ill people alike.
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -76,7 +77,7 @@ def _gaps(
             rows = np.r_[a, b]
             in_a, speaker = np.arange(len(rows)) < len(a), data.rows(rows).speaker
             overlap = fit_overlap(in_a, speaker, pd.DataFrame({"truth": data.truth[rows]}))
-            pair = {"attribute": attribute, "group_a": name_a, "group_b": name_b}
+            pair: dict[str, Any] = {"attribute": attribute, "group_a": name_a, "group_b": name_b}
             pair |= {"n_a": data.rows(a).speakers, "n_b": data.rows(b).speakers}
             pair |= {"n_effective_a": overlap.size(True), "n_effective_b": overlap.size(False)}
             for metric, values in errors.items():
@@ -105,7 +106,7 @@ def _tested(rows: list[dict], *keys: str) -> pd.DataFrame:
     table = pd.DataFrame(rows, columns=[*keys, *COLUMNS, "error", "freedom"])
     gap, error, freedom = (table[name].to_numpy(float) for name in ("gap", "error", "freedom"))
     reach, p = t.isf(ALPHA / 2, freedom) * error, 2 * t.sf(np.abs(gap) / error, freedom)
-    strictest = ALPHA / 2 / max(1, np.count_nonzero(~np.isnan(p)))
+    strictest = ALPHA / 2 / max(1, int((~np.isnan(p)).sum()))
     fewest = table[["n_effective_a", "n_effective_b"]].min(axis=1)
     return table.assign(
         low=gap - reach,

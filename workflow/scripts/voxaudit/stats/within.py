@@ -1,5 +1,7 @@
 """Does a model follow a person's score over time, or only tell people apart?"""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
@@ -49,7 +51,7 @@ def change_table(frame: pd.DataFrame) -> pd.DataFrame:
 
     means = rows.groupby(data.speaker).mean().to_numpy().T
     people = Scores(np.arange(data.speakers), means[0], means[1], data.cross_validated)
-    found = {"between": measured(people, "r") | {"n": data.speakers}}
+    found: dict[str, dict[str, Any]] = {"between": measured(people, "r") | {"n": data.speakers}}
     found["within"] = {"n": changing.speakers, "verdict": TOO_FEW}
     weights, left = repeated.weights, repeated.predicted
     if changing.speakers >= MIN_TO_TEST:

@@ -88,8 +88,8 @@ def _works(results: Results, overall: pd.DataFrame, model: str) -> Answer:
 
 
 def _mark(name: str, row: pd.Series, value: str) -> Mark:
-    inside = (max(0.0, row[key]) for key in (value, "low", "high"))
-    return Mark(name, number(row[value], 2), *inside, chance=0.0)
+    middle, low, high = (max(0.0, row[key]) for key in (value, "low", "high"))
+    return Mark(name, number(row[value], 2), middle, low, high, chance=0.0)
 
 
 def _finding(row: pd.Series, each: pd.DataFrame, r: pd.Series) -> str:

@@ -23,11 +23,9 @@ def draw_agreement(rows: pd.DataFrame, bands: pd.DataFrame, label: str) -> Figur
     shown = rows[rows["repeat"] == rows["repeat"].iloc[0]] if "repeat" in rows else rows
     truth, predicted = shown["truth"], shown["predicted"]
     many = len(shown) > MANY_POINTS
-    points = {"s": 3 if many else 9, "alpha": 0.25 if many else 0.5, "linewidths": 0}
-    left.scatter(truth, predicted, color=PALETTE[0], rasterized=many, **points)
-    right.scatter(
-        (truth + predicted) / 2, predicted - truth, color=PALETTE[0], rasterized=many, **points
-    )
+    size, alpha = (3, 0.25) if many else (9, 0.5)
+    for axes, x, y in (left, truth, predicted), (right, (truth + predicted) / 2, predicted - truth):
+        axes.scatter(x, y, size, color=PALETTE[0], alpha=alpha, linewidths=0, rasterized=many)
     errors, share = rows["predicted"] - rows["truth"], equal_shares(rows["speaker"].to_numpy())
     bias = np.average(errors, weights=share)
     _draw_limits(right, bias, np.sqrt(np.average((errors - bias) ** 2, weights=share)))
