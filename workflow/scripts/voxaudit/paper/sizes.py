@@ -1,0 +1,26 @@
+"""How wide a table and its columns are in a journal, in any format."""
+
+import numpy as np
+import pandas as pd
+
+from voxaudit.report.style import COLUMN_WIDTH, PAGE_WIDTH
+
+POINTS = 8  # the type of a table
+LETTER, GUTTER = 0.056, 0.12  # inches, of a usual letter and of the space between two columns
+UNBROKEN = 20  # letters of a cell that stay on one line, such as a figure with its interval
+
+
+def column_widths(cells: pd.DataFrame) -> list[float]:
+    """In inches. They add up to one column of a journal if the cells fit that, and else to two."""
+    wanted, least = [], []
+    for name, column in cells.items():
+        longest, word = column.astype(str).str.len().max(), max(map(len, f"{name} -".split()))
+        least.append(min(max(longest, word + 1), UNBROKEN))
+        wanted.append(max(longest, least[-1]))
+    most, fewest = (LETTER * np.array(letters) + GUTTER for letters in (wanted, least))
+    total = COLUMN_WIDTH if most.sum() <= COLUMN_WIDTH else PAGE_WIDTH
+    if not fewest.sum() < total < most.sum():
+        widths = most if most.sum() <= total else fewest
+        return [*(widths * total / widths.sum())]
+    spare = np.sqrt(most - fewest)  # so that one very long cell does not take it all
+    return [*(fewest + (total - fewest.sum()) * spare / spare.sum())]
