@@ -11,6 +11,7 @@ import pytest
 from scipy.special import expit
 from sklearn.metrics import recall_score, roc_auc_score
 
+from reports import Page, check_pages, pages_in, source_of
 from voxaudit.cli import main
 from voxaudit.evaluation.parsing import attributes, outcomes
 from voxaudit.evaluation.sources import read_source
@@ -62,7 +63,8 @@ def test_the_manuals_examples_catch_a_model_of_age_alone_without_torch(tmp_path)
 def test_it_writes_all_that_gaps_does_and_a_report_whose_links_work(tmp_path):
     frame = cohort(2, 0).assign(site=[ODD, "b"] * 150, mmse=np.arange(300) % 17)
     by = ["--by", "Site", "--by", "age"]
-    out = run(tmp_path, frame, *by, "--severity", "MMSE", "--prevalence", "0.02")
+    words = ["--condition", "<i>dysphonia</i>", "--task", "a sustained vowel"]
+    out = run(tmp_path, frame, *by, "--severity", "MMSE", "--prevalence", "0.02", *words)
     assert (
         main(["gaps", str(tmp_path / "predictions.csv"), *by, "--out", str(tmp_path / "gaps")]) == 0
     )
@@ -73,9 +75,10 @@ def test_it_writes_all_that_gaps_does_and_a_report_whose_links_work(tmp_path):
     assert re.fullmatch(r"up to (\d+)\|over \1, up to (\d+)\|over \2", "|".join(bands["group"]))
     assert bands["n"].between(90, 110).all()
 
-    page = (out / "report.html").read_text(encoding="utf-8")
-    assert re.findall('class="verdict">(.*?)<', page)[::2] == ["Holds.", "Not tested."]
-    assert set(re.findall('href="#(.*?)"', page)) <= set(re.findall('id="(.*?)"', page))
+    check_pages(pages := pages_in(out))
+    assert "Detecting <i>dysphonia</i> from a sustained vowel" in Page(pages["report.html"]).text
+    page = source_of(out)
+    assert re.findall('class="verdict">(.*?)<', page)[:2] == ["Holds.", "Not tested."]
     assert (html.escape(ODD) in page, ODD in page) == (True, False)
     assert "a prevalence of 2%" in page
     assert "Sensitivity by severity" in page
@@ -92,6 +95,7 @@ def test_a_bare_table_gets_a_report_and_leaves_nothing_of_an_earlier_one(tmp_pat
     for name in ("adjusted", "gaps", "groups", "roc", "decision_curve"):
         assert list(read_table(out / f"{name}.tsv")) == ["skipped"], name
     assert not (out / "gaps.png").exists()
+    check_pages(pages_in(out))
 
 
 def test_models_and_sets_are_never_pooled(tmp_path, capsys):

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from reports import check_pages, pages_in
 from voxaudit import InputError, evaluate_predictions, read_predictions
 from voxaudit.audit.design import check_design
 from voxaudit.cli import main
@@ -41,7 +42,8 @@ def test_a_truth_of_many_numbers_is_a_score(names, tmp_path):
     assert {"report.html", "agreement.tsv", "agreement.png"} < {
         path.name for path in (tmp_path / "out").iterdir()
     }
-    assert not list((tmp_path / "out").glob("*.parquet"))
+    assert not list((tmp_path / "out").rglob("*.parquet"))
+    check_pages(pages_in(tmp_path / "out"))
     assert (
         read_predictions(tmp_path / "mine.csv")["predicted"].tolist() == rows["predicted"].tolist()
     )
@@ -60,7 +62,7 @@ def test_a_label_shows_whether_it_tracks_severity(hears, says, tmp_path):
     rows = estimates()
     if hears == "ill":
         rows["predicted"] = 21 - 6 * rows["ill"] + np.random.default_rng(1).normal(size=160)
-    assert says in evaluated(rows, tmp_path, label="ill").answers[0].details[0]
+    assert says in " ".join(evaluated(rows, tmp_path, label="ill").answers[0].details)
 
 
 def test_a_group_that_is_overrated_is_named_the_right_way_round(tmp_path):
@@ -68,7 +70,7 @@ def test_a_group_that_is_overrated_is_named_the_right_way_round(tmp_path):
     answer = evaluated(rows, tmp_path).answers[-2]
     assert answer.verdict == "Its errors depend on gender."
     assert "higher by 2." in answer.details[0] or "higher by 1." in answer.details[0]
-    assert "where gender is male than where it is female" in answer.details[0]
+    assert "for men than for women" in answer.details[0]
 
 
 def test_estimates_on_another_scale_come_no_closer_than_the_mean(tmp_path):

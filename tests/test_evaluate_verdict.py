@@ -33,7 +33,8 @@ def written(folder, table, odds, threshold=0.0):
 
 def answer(folder, *given, **options):
     found = evaluate_predictions(written(folder, *given), folder / "out", **options)
-    return found.answers[0].verdict, found.answers[0].details[0], found.tables
+    first = found.answers[0]
+    return first.verdict, " ".join([first.details[0], *first.limits]), found.tables
 
 
 def test_a_column_that_nobody_named_leaves_it_undecided_and_the_advice_settles_it(tmp_path):

@@ -67,7 +67,7 @@ def test_a_confounded_model_is_not_excused_by_missing_codes():
     assert found.tables["adjusted"].iloc[-1][["verdict", "n_missing"]].tolist() == [
         *("not shown", 100)
     ]
-    assert "100 in `weight` (#NULL!, -99, 999)" in " ".join(found.summary.split())
+    assert "100 in “weight” (#NULL!, -99, 999)" in " ".join(found.summary.split())
     assert list(read_predictions("p.csv")["weight"].dropna()) == list(weight[100:])
 
 
@@ -235,6 +235,25 @@ def test_an_evaluation_whose_record_has_only_names_is_still_replaced(tmp_path):
     with writing_into(tmp_path / "out", [], "evaluate") as folder:
         (folder / "report.html").write_text("later")
     assert (tmp_path / "out/report.html").read_text() == "later"
+
+
+def test_linked_pages_replace_only_their_own_kind(tmp_path):
+    def write(out, *names):
+        with writing_into(out, [], "evaluate") as folder:
+            (folder / "report").mkdir()
+            for name in names:
+                (folder / "report" / name).write_text("ours")
+
+    write(out := tmp_path / "out", "a.html", "b.html")
+    (out / "report/mine.html").write_text("mine")
+    write(out, "a.html")
+    assert contents(out / "report") == {"a.html": b"ours", "mine.html": b"mine"}
+    with pytest.raises(InputError, match=r"mine\.html: a result would overwrite it"):
+        write(out, "mine.html")
+
+    (tmp_path / "report").write_text("mine")
+    with pytest.raises(InputError, match="report: a result would overwrite it"):
+        write(tmp_path, "a.html")
 
 
 def test_decisions_of_0_and_1_stay_so_when_the_patients_code_is_2():

@@ -9,6 +9,7 @@ import pytest
 
 from corpus_fixtures import small_audit, write_voice
 from marked_corpus import members_holding, read_members
+from reports import check_pages, published_pages, source_of
 from voxaudit.publish.control import people_files, withholding_rules
 from voxaudit.report.catalogue import ENTRIES, Table
 from voxaudit.tables import read_json
@@ -119,7 +120,7 @@ def test_a_minimum_of_one_packs_the_results_as_they_are_and_redoes_none(study, c
     written = [*results.glob("*/tables/*"), *results.glob("*/figures/**/*.p[dn][fg]")]
     assert {n: c for n, c in members.items() if n.startswith("published/")} == {
         f"published/{path.relative_to(results)}": path.read_bytes()
-        for path in [*written, results / "report.html"]
+        for path in [*written, results / "report.html", *results.glob("report/*")]
     }
     assert "withheld" not in members["README.md"].decode()
 
@@ -167,10 +168,11 @@ def test_every_change_is_listed_and_the_local_results_stay_whole(study, publishe
     assert listed == changed
     assert {"audit/figures/figure4_densities", "audit/figures/figure1_cohorts"} < listed
     assert all(name.rpartition("/")[2] in run.output.partition("withholds:")[2] for name in listed)
-    page = members["published/report.html"].decode()
+    check_pages(pages := published_pages(members))
+    page = "".join(pages.values())
     assert "Some groups are withheld from this copy." in page
     assert not re.search(r"\bnan\b", re.sub(r"base64,[\w+/=]+", "", page))
-    assert CLINIC in (study[0] / "results/report.html").read_text(encoding="utf-8")
+    assert CLINIC in source_of(study[0] / "results")
 
 
 def test_publishing_again_withholds_the_same(study, published, complete):
@@ -191,4 +193,5 @@ def test_every_table_that_the_report_can_show_has_a_rule(study, published):
 def test_a_study_that_is_too_small_still_has_an_archive(study, complete):
     members, _ = publish(study, publish={"min_speakers": 30})
     assert list(table(members, "overall")) == ["skipped"]
-    assert members["published/report.html"].count(b'<p class="verdict">Withheld.') == 3
+    assert members["published/report.html"].count(b'<p class="verdict">Withheld.') == 4
+    check_pages(published_pages(members))

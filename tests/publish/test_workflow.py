@@ -74,7 +74,7 @@ def test_it_holds_every_aggregate_and_no_other_result(project, members):
     written = [*results.glob("*/tables/*"), *results.glob("*/figures/**/*.p[dn][fg]")]
     expected = {
         f"published/{path.relative_to(results)}": path.read_bytes()
-        for path in [*written, results / "report.html"]
+        for path in [*written, results / "report.html", *results.glob("report/*")]
         if str(path.relative_to(project)) not in LITTER
     }
     assert {n: c for n, c in members.items() if n.startswith("published/")} == expected

@@ -1,8 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from voxaudit.report.answers import gaps_answer, leak_answer, works
-from voxaudit.report.answers.cautions import Caution
+from voxaudit.report.answers import gaps_answer, leak_answer
 from voxaudit.report.answers.nusd import judged_setting
 from voxaudit.report.output import Display, number, write_displays
 from voxaudit.stats.gaps import gap_table
@@ -19,16 +18,10 @@ def answer(count, missed):
 
 
 def test_the_answer_names_the_worse_group_and_never_says_fair():
-    assert answer(40, 25).verdict.startswith("It does worse for site: b")
+    assert answer(40, 25).verdict == "It misses more patients among speakers whose site is b."
     assert answer(40, 1).verdict.startswith("No gap was detected, which does not show")
-    assert "points can hide" in answer(40, 1).details[0]
-    assert answer(8, 1).verdict == "Too few to tell."
-
-
-def test_a_rival_shortcut_qualifies_a_yes():
-    assert works(True, [Caution("x")], []).verdict.startswith("Yes")
-    assert "a shortcut rivals it" in works(True, [Caution("x", rivals=True)], []).verdict
-    assert works(False, [], []).verdict == "Not shown."
+    assert "points could have been missed" in answer(40, 1).details[0]
+    assert answer(8, 1).verdict == "There are too few speakers to tell."
 
 
 def test_every_form_of_a_synthetic_table_says_so(tmp_path):
@@ -58,7 +51,7 @@ def test_one_successful_attacker_is_enough_for_a_leak():
         attacks["verdict"] = np.where(attacks.index.isin(successful), "leaks", "not shown")
         return leak_answer(attacks.assign(shared_recording=0, gender_alone=0.1), "From x").verdict
 
-    assert verdict("linear_probe") == "Yes."
+    assert verdict("linear_probe") == "Yes, the speaker can be identified."
     assert verdict("verification", "gender") == "Yes, to an attacker who matches two samples."
-    assert verdict("gender").startswith("Their gender")
-    assert verdict().startswith("Not shown")
+    assert verdict("gender").startswith("It gives away their gender")
+    assert verdict().startswith("No leak is shown")

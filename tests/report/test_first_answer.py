@@ -9,6 +9,7 @@ import pytest
 from voxaudit.report.answers import Answer
 from voxaudit.report.answers.cautions import cautions
 from voxaudit.report.answers.elsewhere import with_other_sites
+from voxaudit.report.answers.limits import untested
 from voxaudit.report.answers.verdict import beyond_confounds
 from voxaudit.report.results import Results
 from voxaudit.shortcuts.conditions import confound_table, crosstab
@@ -37,7 +38,7 @@ def said(frame):
     adjusted = adjusted_table(frame, frame[["age"]]) if "age" in frame else pd.DataFrame()
     overall = performance_table(frame).set_index("metric")
     answer = beyond_confounds(results(adjusted=adjusted), overall, [])
-    return " ".join([answer.verdict, *answer.details])
+    return " ".join([answer.verdict, *answer.details, *untested(results(adjusted=adjusted))])
 
 
 @pytest.mark.parametrize(

@@ -112,7 +112,7 @@ def test_the_answer_names_only_what_was_held_equal():
     assert answer.verdict == "Its score follows jitter."
     assert answer.details[0].startswith("Among people of the same class and gender, its score ris")
     assert "also follows shimmer" in answer.details[1]
-    assert hears_answer(hears(rows, known[["pitch"]], people)).verdict == "Not shown."
+    assert "is not shown to follow" in hears_answer(hears(rows, known[["pitch"]], people)).verdict
     assert hears(rows, known[["jitter"]], people[[]])["alike_in"].item() == "class"
     with pytest.raises(Skipped, match="too few speakers"):
         hears(rows[:12], known[["jitter"]], people)

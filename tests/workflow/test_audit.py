@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 
 from corpus_fixtures import small_audit, write_manifest, write_voice
+from reports import Page, check_pages, pages_in, source_of
 from voxaudit.tables import read_table
 from workflows import copy_workflow, run_snakemake
 
@@ -101,12 +102,13 @@ def test_the_latex_tables_compile(project, tmp_path):
 
 
 def test_in_a_browser_the_report_finds_the_planted_gap_and_names_nobody(project, tmp_path):
+    everything = re.sub(r'src="[^"]*"', "", source_of(project.results))
+    assert not re.search(rf"\b[rs]\d\d\d\b|{project.folder}", everything)
     page = (project.results / "report.html").read_text(encoding="utf-8")
-    assert not re.search(rf"\b[rs]\d\d\d\b|{project.folder}", re.sub(r'src="[^"]*"', "", page))
     probe = """<script>onload = () => document.title = [
         [...document.images].filter(image => image.naturalWidth > 0).length, document.images.length,
         document.scripts.length, performance.getEntriesByType("resource").length,
-        [...document.links].filter(link => !document.querySelector(link.hash)).length,
+        document.querySelector(".trust").getBoundingClientRect().bottom < 768,
         ...[...document.querySelectorAll(".verdict")].map(verdict => verdict.innerText),
     ].join("|")</script>"""
     (tmp_path / "alone.html").write_text(page + probe, encoding="utf-8")
@@ -116,19 +118,29 @@ def test_in_a_browser_the_report_finds_the_planted_gap_and_names_nobody(project,
         *(["--no-sandbox"] if os.geteuid() == 0 else []),
         *(
             f"--user-data-dir={tmp_path / 'profile'}",
+            "--window-size=1366,768",
             "--dump-dom",
             (tmp_path / "alone.html").as_uri(),
         ),
     ]
     dom = subprocess.run(command, capture_output=True, text=True, timeout=180, check=True).stdout
-    shown, images, scripts, requests, dead_links, works, fails, leaks = re.search(
+    shown, images, scripts, requests, fits, works, _, fails, leaks = re.search(
         "<title>(.*)</title>", dom
     )[1].split("|")
-    assert int(shown) == int(images) > 5
-    assert (scripts, requests, dead_links) == ("1", "0", "0")
+    assert int(shown) == int(images) > 3
+    assert (scripts, requests, fits) == ("1", "0", "true")
     assert works == "Holds."
-    assert fails.startswith("It does worse for gender: female")
-    assert leaks == "Yes."
+    assert fails.startswith("It ") and "women" in fails
+    assert leaks == "Yes, the speaker can be identified."
+
+
+def test_the_main_page_is_short_and_the_linked_pages_hold_every_table(project):
+    check_pages(pages := pages_in(project.results))
+    assert "Table II" in Page(pages["report/replication.html"]).text
+    linked = "".join(source for path, source in pages.items() if path != "report.html")
+    for path in project.results.glob("audit/tables/*.html"):
+        table = path.read_text(encoding="utf-8")
+        assert table in linked or "<table>" not in table, path.name
 
 
 def test_with_no_change_nothing_runs(project):
@@ -208,11 +220,15 @@ def test_new_labels_redo_no_audio_and_shuffled_ones_get_no_claim(project):
     assert {"prepare_audio", "extract_baseline", "audit_fit", "audit_cells"}.isdisjoint(jobs)
     assert jobs["cross_validate"] == 1
     page = (project.results / "report.html").read_text(encoding="utf-8")
-    assert re.findall('class="verdict">(.*?)<', page)[:2] == ["Not shown.", "Cannot be said."]
+    assert re.findall('class="verdict">(.*?)<', page)[::2] == ["Not shown.", "Cannot be said."]
+    assert "gap found" not in source_of(project.results)
     assert "does not show that any of the features carries the label" in page
     assert 'class="rival"' not in page
 
 
 def test_without_the_replication_the_report_says_nothing_of_it(project):
-    page = (project.results / "report.html").read_text(encoding="utf-8")
+    pages = pages_in(project.results)
+    pages.pop("report/replication.html", None)  # an earlier run's, to which no link may lead
+    check_pages(pages)
+    page = "".join(pages.values())
     assert not re.search(r"(?i)replicat|70/30|Table II", re.sub(r'src="[^"]*"', "", page))

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import soundfile
 
+from reports import check_pages, pages_in, source_of
 from voxaudit.audio.perturb import telephone
 from voxaudit.audio.prepare import prepare
 from voxaudit.audio.source import Source
@@ -71,7 +72,8 @@ def test_the_report_says_what_it_hears_second_and_sets_the_baseline_beside_it(fo
     overall = read_result(tables / "external.tsv").set_index("metric")
     away = read_result(tables / "external_clinical_baseline.tsv").iloc[0]
     assert away["model"] == pytest.approx(overall.at["auc", "value"])
-    page = (folder / "results/report.html").read_text("utf-8")
+    check_pages(pages_in(folder / "results"))
+    page = source_of(folder / "results")
     assert "On north, the model is not shown to differ from the clinical baseline" in page
     attacks = read_result(tables / "privacy.tsv").set_index("attack")
     assert attacks.at["gender", "verdict"] == "leaks"

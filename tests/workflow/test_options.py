@@ -9,6 +9,7 @@ import pytest
 from corpus_fixtures import small_audit, write_manifest
 from encoder_fixtures import small_encoder
 from marked_corpus import members_holding, read_members
+from reports import check_pages, pages_in, published_pages, source_of
 from voxaudit.tables import read_table
 from workflows import run_snakemake
 
@@ -58,11 +59,12 @@ def test_each_option_has_its_table_and_is_in_the_report(results):
     uar = read_table(tables / "cross_validation.tsv").query("metric == 'uar'")["value"].item()
     assert list(mitigation["before"]) == pytest.approx([uar] * 3)
 
-    page = html.unescape((results / "report.html").read_text(encoding="utf-8"))
+    check_pages(pages_in(results))
+    page = html.unescape(source_of(results))
     headings = re.findall("<h3>(.*?)</h3>", page)
     assert {"Encoders compared", "Layer fusion", "Mitigation"} <= set(headings)
     assert "the encoder hubert lacks these layers, and runs without them: 2" in page.lower()
-    assert "need the attribute at prediction time: thresholds." in page
+    assert "Mitigation by thresholds needs the attribute at prediction time." in page
 
 
 def test_ids_stay_text_to_the_last_table(results):
@@ -72,11 +74,12 @@ def test_ids_stay_text_to_the_last_table(results):
 
 
 def test_the_label_stays_text_and_the_archive_holds_no_folder_or_id(results):
-    page = (results / "report.html").read_text(encoding="utf-8")
+    page = source_of(results)
     assert html.escape(LABEL) in page
     assert LABEL not in page
     members = read_members(results / "publication.zip")
     assert "published/audit/tables/mitigation.tsv" in members
+    check_pages(published_pages(members))
     assert (
         members_holding(members, results.parents[2], "100% $mine", "my other", IDS[-1], "r017.wav")
         == []

@@ -7,6 +7,7 @@ import pytest
 
 from corpus_fixtures import write_voice
 from marked_corpus import MARK, members_holding, read_members
+from reports import check_pages, pages_in, text_of
 from voxaudit import evaluate_predictions
 from voxaudit.tables import read_table
 from workflows import run_snakemake
@@ -75,8 +76,8 @@ def test_a_model_that_hears_only_who_is_ill_is_said_to(results):
     answers = (results / "answers.txt").read_text()
     assert "Holds, but it is not shown to rank patients among themselves" in answers
     assert "It is not shown to follow change over time" in answers
-    page = (results / "report.html").read_text()
-    assert not any(word in page.partition("</style>")[2] for word in ("its AUC", "threshold is"))
+    check_pages(pages_in(results))
+    assert not any(word in text_of(results) for word in ("its AUC", "threshold is"))
 
 
 def test_other_corpora_changed_audio_and_a_supplied_model_are_measured(results):

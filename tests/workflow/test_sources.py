@@ -1,6 +1,5 @@
 """Other corpora, a feature table, a supplied model and changed audio, through Snakemake."""
 
-import html
 import json
 import re
 import runpy
@@ -18,6 +17,7 @@ from sklearn.metrics import recall_score, roc_auc_score
 
 from corpus_fixtures import small_audit, tone, write_audio, write_manifest
 from marked_corpus import MARK, members_holding, read_members
+from reports import check_pages, pages_in, text_of
 from voxaudit.audio import perturb
 from voxaudit.cli import main
 from voxaudit.tables import read_table
@@ -38,9 +38,8 @@ def table(folder, name):
 
 
 def text(folder):
-    page = (folder / "results/report.html").read_text(encoding="utf-8")
-    bare = re.sub(r"<style>.*?</style>|<[^>]*>", " ", page, flags=re.S)
-    return " ".join(html.unescape(bare).split())
+    check_pages(pages_in(folder / "results"))
+    return text_of(folder / "results")
 
 
 def external(manifest, **changes):

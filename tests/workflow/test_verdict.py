@@ -1,6 +1,5 @@
 """A corpus whose voices hold only age, through Snakemake to its report."""
 
-import html
 import re
 
 import numpy as np
@@ -8,6 +7,7 @@ import pandas as pd
 import pytest
 
 from corpus_fixtures import small_audit, write_manifest
+from reports import Page, pages_in, text_of
 from voxaudit.cli import main
 from voxaudit.tables import read_table
 from workflows import run_snakemake
@@ -41,10 +41,7 @@ def table(folder, name):
 
 
 def text(folder):
-    page = (folder / "results/report.html").read_text(encoding="utf-8")
-    return " ".join(
-        html.unescape(re.sub(r"<style>.*?</style>|<[^>]*>", " ", page, flags=re.S)).split()
-    )
+    return text_of(folder / "results")
 
 
 def test_a_model_that_hears_only_age_beats_chance_and_does_not_hold(project):
@@ -74,10 +71,10 @@ def test_the_audio_is_measured_and_the_scale_is_a_symptom(project):
 
 
 def test_the_page_says_a_finding_once_and_speaks_of_no_other_study(project):
-    page = text(project[0])
-    assert len(re.findall(r"Patients average \d\d years and controls \d\d", page)) == 1
-    assert "Confounds that were not measured remain." in page
-    assert "a prevalence of 5%" in page
+    page, main = text(project[0]), Page(pages_in(project[0] / "results")["report.html"]).text
+    assert len(re.findall(r"Patients average \d\d years and controls \d\d", main)) == 1
+    assert "Confounds that were not measured remain." in main
+    assert "a prevalence of 5%" in main
     assert not re.findall(
         r"(?i)pitt|depress|imbalanced|the paper|beforehand|Table (?:III|V)\b", page
     )

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from reports import check_pages, pages_in, source_of
 from voxaudit.saved.command import score_recordings
 from voxaudit.tables import read_table
 from workflows import run_snakemake
@@ -42,7 +43,8 @@ def test_tables_alone_are_audited_saved_and_published(tmp_path):
     assert read_table(tables / "external.tsv").query("metric == 'auc'")["value"].item() > 0.9
     assert "recording" not in set(read_table(tables / "adjusted.tsv")["confound"])
     assert read_table(tables / "privacy.tsv")["verdict"][0] == "leaks"
-    page = (results / "report.html").read_text()
+    check_pages(pages_in(results))
+    page = source_of(results)
     assert "With no audio, these were not tested" in page
     assert not any(claim in page for claim in ("16 kHz", "disjoint pieces", " s of audio"))
     with zipfile.ZipFile(results / "publication.zip") as archive:

@@ -3,6 +3,9 @@
 outputs.smk names the tables and figures of each part.
 """
 
+LINKED_PAGES = ["accuracy", "subgroups", "corpus", "methods"]
+LINKED_PAGES += only_if("nusd" in STUDIES or AUDIT["replication"], ["replication"])
+
 
 rule render_audit:
     localrule: True
@@ -91,6 +94,7 @@ rule report:
         code=code("report.py"),
     output:
         page="<results>/report.html",
+        linked=expand("<results>/report/{page}.html", page=LINKED_PAGES),
         answers="<results>/answers.txt",
     params:
         studies=reported_studies(),

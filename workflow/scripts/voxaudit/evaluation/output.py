@@ -28,21 +28,28 @@ def writing_into(out: Path, sources: Sequence[Path], command: str) -> Iterator[P
         out.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=out, prefix=".writing-") as folder:
             yield Path(folder)
-            written = sorted(path for path in Path(folder).iterdir() if path.is_file())
+            files = (path for path in Path(folder).rglob("*") if path.is_file())
+            written = {path.relative_to(folder).as_posix(): path for path in sorted(files)}
             inputs = {source.resolve() for source in sources}
             ours = [path for path in _untouched(out, command) if path.resolve() not in inputs]
-            for path in (out / file.name for file in written):
-                if os.path.lexists(path) and path not in ours:
-                    raise InputError(f"{path}: a result would overwrite it; choose another --out.")
+            for name in written:
+                _require_free(out / name, ours)
             record = Path(folder, RECORDS[command])
-            write_json({path.name: content_digest(path) for path in written}, record)
+            write_json({name: content_digest(path) for name, path in written.items()}, record)
             # An earlier run's figure would otherwise pass for this one's.
             for path in ours:
                 path.unlink()
-            for path in (record, *written):
-                path.replace(out / path.name)
+            for name, path in {record.name: record, **written}.items():
+                (out / name).parent.mkdir(exist_ok=True)
+                path.replace(out / name)
     except OSError as error:
         raise InputError(f"{out}: {error.strerror or error}; choose another --out.") from error
+
+
+def _require_free(path: Path, ours: Sequence[Path]) -> None:
+    taken = path.parent if not path.parent.is_dir() else path
+    if os.path.lexists(taken) and taken not in ours:
+        raise InputError(f"{taken}: a result would overwrite it; choose another --out.")
 
 
 def _untouched(out: Path, command: str) -> list[Path]:
@@ -51,10 +58,11 @@ def _untouched(out: Path, command: str) -> list[Path]:
         record = read_json(out / RECORDS[command])
         # Version 0.1.0 listed only the names.
         digests = record if isinstance(record, dict) else dict.fromkeys(record)
-        files = {out / Path(name).name: digest for name, digest in digests.items()}
+        files = {out / name: digest for name, digest in digests.items()}
         return [
             path
             for path, digest in files.items()
+            if path.is_relative_to(out) and ".." not in path.relative_to(out).parts
             if path.is_file() and digest in (None, content_digest(path))
         ]
     return []

@@ -1,5 +1,6 @@
 """`voxaudit evaluate`: the whole report from a table of predictions, with no audio or workflow."""
 
+import shutil
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -19,7 +20,7 @@ from voxaudit.evaluation.settings import LABEL, Settings, as_run, covariates_of
 from voxaudit.evaluation.verdict import verdict_tables
 from voxaudit.report import catalogue
 from voxaudit.report.answers import Answer
-from voxaudit.report.page import QUESTIONS, answers_of, render_page
+from voxaudit.report.page import QUESTIONS, TRUST, answers_of, render_pages, write_pages
 from voxaudit.report.results import Results
 from voxaudit.stats.calibration import has_probabilities, probabilities, scale_remarks
 from voxaudit.stats.errors import UnusableTable
@@ -33,7 +34,7 @@ MAX_SHOWN = 10
 
 
 class Evaluation(NamedTuple):
-    answers: list[Answer]  # the report's three, each with a `verdict` and its `details`
+    answers: list[Answer]  # the report's four, each with a `verdict` and its `details`
     tables: dict[str, pd.DataFrame]  # by name, less those that this table cannot give
     summary: str  # what the command prints
 
@@ -55,6 +56,8 @@ def evaluate_predictions(
     male: object = None,
     as_score: bool = False,
     label: str | None = None,
+    condition: str | None = None,
+    task: str | None = None,
 ) -> Evaluation:
     """Evaluate one model from a table or a results folder, and write the report into `out`.
 
@@ -64,6 +67,8 @@ def evaluate_predictions(
 
     A `truth` of many numbers is a score, and `as_score` says so of one with few. `label` then
     names any column that says who is a patient.
+
+    `condition` and `task` are words for the report's title.
     """
     if prevalence is not None and not 0 < prevalence < 1:
         raise InputError(f"the prevalence is {prevalence:g}; give a share such as 0.05.")
@@ -101,19 +106,23 @@ def evaluate_predictions(
             "cross_validated": "fold" in rows,
             "one_class_folds": one_class_folds(rows),
             "own_risks": "risk" in rows and "risk_prevalence" not in rows,
+            "condition": condition,
+            "task": task,
         }
         results = Results(catalogue.TABLE, settings, LABEL, source.synthetic, files, remarks)
-        (folder / "report.html").write_text(render_page({catalogue.TABLE: results}, {}), "utf-8")
+        write_pages(render_pages({catalogue.TABLE: results}, {}), folder)
         answers, cautions = answers_of(results)
         tables = {file.stem: results.table(file.stem) for file in files if file.suffix == ".tsv"}
         for file in files:
             file.replace(folder / f"{command.FILE_NAMES.get(file.stem, file.stem)}{file.suffix}")
+        shutil.rmtree(folder / catalogue.TABLE)
         if not source.scored:
             gaps = command.gap_tables({name: found[name] for name in ("overall", *BY_GROUP)})
             command.write_gaps(gaps, folder, synthetic=source.synthetic)
 
     lines = ["The data are synthetic."] * source.synthetic
     lines += [f"{q} {a.verdict} {a.details[0]}" for q, a in zip(QUESTIONS, answers, strict=True)]
+    lines.append(" ".join([TRUST, *answers[0].limits]))
     lines += [caution.text for caution in cautions]
     if examples := [doubt.examples for doubt in source.doubts if doubt.examples]:
         lines.append(f"The cells to look at: {some(examples, MAX_SHOWN)}.")

@@ -12,6 +12,7 @@ from voxaudit.report.figures import hears as hears_figures
 from voxaudit.report.figures import nusd as nusd_figures
 from voxaudit.report.figures import options as option_figures
 from voxaudit.report.figures import scores as score_figures
+from voxaudit.report.guesses import unless_guessing
 from voxaudit.report.output import write_layout
 from voxaudit.report.style import write_drawing
 from voxaudit.report.tables import (
@@ -41,7 +42,7 @@ ELSEWHERE, ROBUST = "Does it work at another site?", "Does it survive the clinic
 SHORTCUTS = "What else predicts the label"
 OVER_TIME, RELATED = "Does it follow a person over time?", "What else goes with the score"
 HEARS = "What does it hear?"
-# It is a section of its own, after those about the user's study.
+ENCODERS, FUSION, MITIGATION = "Encoders compared", "Layer fusion", "Mitigation"
 PAPER = "Replication"
 
 
@@ -86,7 +87,7 @@ class Table(Entry):
         return [f"tables/{self.name}.tex", f"tables/{self.name}.html"]
 
     def write(self, make: Callable[[], Any], folder: Path, synthetic: bool, quiet: bool) -> None:
-        title, paths = self.title or f"The table `{self.name}`", [folder / f for f in self.files()]
+        title, paths = self.title or f"The table “{self.name}”", [folder / f for f in self.files()]
         write_layout(make, title, paths, synthetic=synthetic, quiet=quiet or self.quiet)
 
 
@@ -100,6 +101,20 @@ class Figure(Entry):
 
     def write(self, make: Callable[[], Any], folder: Path, synthetic: bool, quiet: bool) -> None:
         write_drawing(make, [folder / f for f in self.files()], synthetic=synthetic, many=self.many)
+
+
+def _of_gaps(*entries: Table | Figure, judge: str = "overall") -> list[Table | Figure]:
+    """These take the table that says whether the model beats chance too, for each study."""
+
+    def judged(entry: Table | Figure, study: str) -> Table | Figure:
+        return replace(
+            entry,
+            studies=(study,),
+            draw=lambda gaps, performance: entry.draw(unless_guessing(gaps, performance)),
+            tables=(*entry.sources, "scores" if study == "nusd" else judge),
+        )
+
+    return [judged(entry, study) for entry in entries for study in entry.studies]
 
 
 # fmt: off
@@ -159,15 +174,16 @@ ENTRIES: tuple[Table | Figure, ...] = (
           fold="Each corpus's cohort flow"),
     Table("external_calibration", AUDIT, ELSEWHERE, external.calibration_display,
           fold="Each corpus's calibration"),
-    Table("external_gaps", AUDIT, ELSEWHERE, external.gaps_display, fold=EACH_CORPUS),
+    *_of_gaps(Table("external_gaps", AUDIT, ELSEWHERE, external.gaps_display, fold=EACH_CORPUS),
+              judge="external"),
     Table("external_subgroups", AUDIT, ELSEWHERE, external.subgroups_display, fold=EACH_CORPUS),
     Table("external_confounds", AUDIT, ELSEWHERE, external.confounds_display, fold=EACH_CORPUS),
 
     Table("perturbations", AUDIT, ROBUST, robustness.change_display),
     Table("augmentation", AUDIT, ROBUST, augmentation.label_display),
     Table("retest", AUDIT, ROBUST, robustness.retest_display, words=LABEL, quiet=True),
-    Table("perturbation_gaps", AUDIT, ROBUST, robustness.gap_display,
-          fold="Whether one group suffers more"),
+    *_of_gaps(Table("perturbation_gaps", AUDIT, ROBUST, robustness.gap_display,
+                    fold="Whether one group suffers more")),
 
     Table("confusion", ANY, CLINIC, headline.confusion_display, words=LABEL),
     Table("clinical", ANY, CLINIC, headline.clinical_display, words=("prevalence",)),
@@ -182,16 +198,18 @@ ENTRIES: tuple[Table | Figure, ...] = (
         "everyone and referring nobody.")),
     Table("reliability", ANY, CLINIC, headline.reliability_display, fold="Calibration in figures"),
 
-    Figure("headline_gaps", ANY, GAPS, gaps.draw_headline, ("gaps",), quiet=True, caption=(
-        "Each gap between two subgroups, with its 95% interval. The grey band holds the gaps that "
-        "this cohort is too small to detect.")),
-    Table("gaps", ANY, GAPS, checks.gap_displays, fold=EACH_GAP),
-    Figure("gaps", AUDIT, GAPS, gaps.gap_figures, fold=EACH_GAP, many=True, caption=(
-        "The gaps of each audited cell and of the headline, with their 95% intervals.")),
+    *_of_gaps(
+        Figure("headline_gaps", ANY, GAPS, gaps.draw_headline, ("gaps",), quiet=True, caption=(
+            "Each gap between two subgroups, with its 95% interval. The grey band holds the gaps "
+            "that this cohort is too small to detect.")),
+        Table("gaps", ANY, GAPS, checks.gap_displays, fold=EACH_GAP),
+        Figure("gaps", AUDIT, GAPS, gaps.gap_figures, fold=EACH_GAP, many=True, caption=(
+            "The gaps of each audited cell and of the headline, with their 95% intervals.")),
+    ),
     Table("gaps_by_severity", ANY, GAPS, checks.severity_gap_display, fold=EACH_GAP, quiet=True),
-    Table("diagnosis", ANY, GAPS, checks.diagnosis_display, fold=EACH_GAP),
+    *_of_gaps(Table("diagnosis", ANY, GAPS, checks.diagnosis_display, fold=EACH_GAP)),
     Table("subgroups", ANY, GAPS, checks.group_display, fold="Every subgroup"),
-    Table("delta", ANY, GAPS, checks.delta_display, fold="Every subgroup"),
+    *_of_gaps(Table("delta", ANY, GAPS, checks.delta_display, fold="Every subgroup")),
     Table("calibration", ANY, GAPS, checks.calibration_display, fold=CALIBRATION),
     Figure("calibration", AUDIT, GAPS, gaps.calibration_figures, ("calibration_curves",),
            fold=CALIBRATION, many=True, caption=(
@@ -212,16 +230,16 @@ ENTRIES: tuple[Table | Figure, ...] = (
     Table("confound_counts", ANY, SHORTCUTS, corpus.crosstab_display, quiet=True,
           fold="The counts behind them"),
 
-    Table("encoders", AUDIT, "Encoders compared", options.encoder_display),
-    Figure("encoders", AUDIT, "Encoders compared", option_figures.draw_encoders, caption=(
+    Table("encoders", AUDIT, ENCODERS, options.encoder_display),
+    Figure("encoders", AUDIT, ENCODERS, option_figures.draw_encoders, caption=(
         "Each feature's accuracy, subgroup gaps and speaker leakage, with its layer and "
         "classifier chosen in nested cross-validation.")),
-    Figure("fusion_weights", AUDIT, "Layer fusion", option_figures.draw_fusion, caption=(
+    Figure("fusion_weights", AUDIT, FUSION, option_figures.draw_fusion, caption=(
         "The weight that fusion gave each layer, in each training split of the full cohort.")),
-    Table("fusion_weights", AUDIT, "Layer fusion", options.fusion_display, fold="The weights"),
-    Table("headline_mitigation", AUDIT, "Mitigation", options.mitigation_displays),
-    Table("mitigation", AUDIT, "Mitigation", options.mitigation_displays),
-    Figure("mitigation", AUDIT, "Mitigation", option_figures.draw_mitigation, caption=(
+    Table("fusion_weights", AUDIT, FUSION, options.fusion_display, fold="The weights"),
+    Table("headline_mitigation", AUDIT, MITIGATION, options.mitigation_displays),
+    Table("mitigation", AUDIT, MITIGATION, options.mitigation_displays),
+    Figure("mitigation", AUDIT, MITIGATION, option_figures.draw_mitigation, caption=(
         "Before and after each mitigation, on the same speakers and folds. A gap is closed at "
         "zero.")),
 
@@ -306,20 +324,24 @@ SCORE_ENTRIES: tuple[Table | Figure, ...] = (
     Table("external", AUDIT, ELSEWHERE, scores.external_display),
     Table("external_adjusted", AUDIT, ELSEWHERE, scores.external_adjusted_display),
     *_as_for_a_label("external_differences", "external_flow"),
-    Table("external_gaps", AUDIT, ELSEWHERE, scores.external_gap_display, fold=EACH_CORPUS),
+    *_of_gaps(Table("external_gaps", AUDIT, ELSEWHERE, scores.external_gap_display,
+                    fold=EACH_CORPUS), judge="external"),
     Table("external_subgroups", AUDIT, ELSEWHERE, scores.external_group_display, fold=EACH_CORPUS),
     Table("external_confounds", AUDIT, ELSEWHERE, scores.external_confound_display,
           fold=EACH_CORPUS),
 
     Table("perturbations", AUDIT, ROBUST, scores.perturbation_display),
     Table("augmentation", AUDIT, ROBUST, augmentation.score_display),
-    Table("perturbation_gaps", AUDIT, ROBUST, scores.perturbation_gap_display,
-          fold="Whether one group suffers more"),
+    *_of_gaps(
+        Table("perturbation_gaps", AUDIT, ROBUST, scores.perturbation_gap_display,
+              fold="Whether one group suffers more"),
 
-    Figure("headline_gaps", RATED, GAPS, score_figures.draw_gaps, ("gaps",), quiet=True, caption=(
-        "Each gap between two subgroups at equal true score, with its 95% interval. A gap that is "
-        "found after the correction for their number is orange.")),
-    Table("gaps", RATED, GAPS, scores.gap_display, fold=EACH_GAP),
+        Figure("headline_gaps", RATED, GAPS, score_figures.draw_gaps, ("gaps",), quiet=True,
+               caption=(
+            "Each gap between two subgroups at equal true score, with its 95% interval. A gap that "
+            "is found after the correction for their number is orange.")),
+        Table("gaps", RATED, GAPS, scores.gap_display, fold=EACH_GAP),
+    ),
     Table("subgroups", RATED, GAPS, scores.group_display, fold="Every subgroup"),
 
     *_as_for_a_label("privacy"),

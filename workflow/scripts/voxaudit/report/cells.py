@@ -47,6 +47,11 @@ def p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else number(p, 3)
 
 
+def p_is(p: float) -> str:
+    """Such as `p = 0.020` or `p < 0.001`."""
+    return f"p {'= ' * int(p >= 0.001)}{p_value(p)}"
+
+
 def estimate(row: pd.Series, value: str = "value") -> str:
     """A proportion with its interval, such as `81% (95% interval 72 to 88)`."""
     return f"{row[value]:.0%} (95% interval {100 * row['low']:.0f} to {100 * row['high']:.0f})"

@@ -1,5 +1,6 @@
 """How the config's names read in a table or a figure."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 from urllib.parse import unquote
@@ -58,6 +59,7 @@ NAMES = {
     "seconds": "length in seconds",
     "recording": "recording conditions",
 }
+GENDERS = {"female": "women", "male": "men"}
 PERTURBATIONS = {
     "telephone": "a telephone line",
     "codec": "a lossy codec",
@@ -131,6 +133,22 @@ def listed(names: Iterable[str]) -> str:
     """Such as `age, gender and site`."""
     *others, last = names
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def counted(count: float, noun: str) -> str:
+    """Such as `1 recording` or `3 recordings`."""
+    return f"{count:,.0f} {noun}{'s' * int(count != 1)}"
+
+
+def group_title(attribute: str, group: str) -> str:
+    """Such as `women`, or `speakers whose site is north`."""
+    if attribute == "gender" and group in GENDERS:
+        return GENDERS[group]
+    if title(attribute) == "age group" and re.fullmatch(r"(over )?\d[\d\s–+-]*(or under)?", group):
+        return f"speakers aged {group}"
+    if "*" in attribute:
+        return f"speakers whose {listed(map(title, attribute.split('*')))} are {group}"
+    return f"speakers whose {title(attribute)} is {group}"
 
 
 def people(label: str) -> tuple[str, str]:

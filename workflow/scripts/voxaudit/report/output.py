@@ -2,6 +2,7 @@
 
 import html
 import math
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -60,6 +61,11 @@ def number(value: float, digits: int = 1, *, signed: bool = False) -> str:
     return f"{rounded:{'+' if signed and rounded else ''}.{digits}f}".replace("-", "−")
 
 
+def quoted(message: object) -> str:
+    """One of our messages for the terminal, with quotation marks in place of its backticks."""
+    return re.sub("`([^`]*)`", r"“\1”", str(message))
+
+
 def write_displays(displays: Sequence[Display], paths: Iterable[Path], *, synthetic: bool) -> None:
     if synthetic:
         displays = [replace(d, caption=f"Synthetic data. {d.caption}") for d in displays]
@@ -84,7 +90,7 @@ def write_layout(
         made = lay_out()
     except Skipped as reason:
         (log.info if quiet else log.warning)("%s is skipped: %s", title, reason)
-        made = Display(f"{title} is skipped: {reason}", pd.DataFrame())
+        made = Display(f"{title} is skipped: {quoted(reason)}", pd.DataFrame())
     write_displays(made if isinstance(made, list) else [made], paths, synthetic=synthetic)
 
 

@@ -10,6 +10,7 @@ from cycler import cycler
 from matplotlib.figure import Figure
 
 from voxaudit.errors import Skipped
+from voxaudit.report.output import quoted
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -47,7 +48,8 @@ def write_drawing(
     try:
         made = draw()
     except Skipped as reason:
-        made = [] if many else new_figure(PAGE_WIDTH, 0.5).text(0, 0.5, f"Skipped: {reason}").figure
+        text = f"This figure is skipped: {quoted(reason)}"
+        made = [] if many else new_figure(PAGE_WIDTH, 0.5).text(0, 0.5, text).figure
     if many:
         save_figures(made, paths[0], synthetic=synthetic)
     else:

@@ -1,22 +1,30 @@
-"""The wording of the three answers that both studies share."""
+"""The wording of the answers that both studies share."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import pandas as pd
 
-from voxaudit.report.answers.cautions import Caution
-from voxaudit.report.answers.gaps import enough, gap_sentence, with_causes
+from voxaudit.report.answers.gaps import enough, gap_in_words, with_causes
 from voxaudit.report.cells import estimate
-from voxaudit.report.names import title
+from voxaudit.report.names import counted, group_title, listed, people, title
+from voxaudit.report.output import quoted
 from voxaudit.report.results import Results
 from voxaudit.stats.verdicts import FOUND, MIN_TO_TELL, NOT_FOUND, TOO_FEW
 from voxaudit.tables.columns import of_model
 
 MAX_MARKS = 4
-TRAITS_ALONE = "Gender, label and site alone would give"
-DOES_WORSE = "It does worse for"
+TRAITS_ALONE = "Guessing from gender, label and site would give"
+MOST_GROUPS = 2  # in a verdict
+FAILINGS = {
+    "sensitivity": "misses more {0} among {group}",
+    "specificity": "wrongly flags more {1} among {group}",
+    "uar": "is less accurate for {group}",
+    "auc": "tells {0} from {1} less well among {group}",
+}
+NONE_DETECTED = "No gap was detected, which does not show that there is none."
+TOO_FEW_TO_TELL = "There are too few speakers to tell."
+ONLY_WITHHELD = "A gap was found, which this copy withholds."
 
 
 class Mark(NamedTuple):
@@ -36,10 +44,12 @@ class Answer:
     details: list[str]  # the first stands on the first screen, and the others below it
     marks: list[Mark] = field(default_factory=list)
     scale: str = ""  # what the marks measure
+    limits: list[str] = field(default_factory=list)  # the first answer's: how far to trust them all
 
 
 def mark(name: str, row: pd.Series, chance: float | None = None) -> Mark:
-    return Mark(name, f"{row['value']:.0%}", row["value"], row["low"], row["high"], chance)
+    text = format(row["value"], ".2f" if row.get("metric") == "auc" else ".0%")
+    return Mark(name, text, row["value"], row["low"], row["high"], chance)
 
 
 OTHER_IDENTITY_ATTACKS = {
@@ -56,58 +66,71 @@ NO_MODEL = Answer(
 WITHHELD = Answer("Withheld.", ["It would give a small group of speakers away."])
 
 
-def works(above_chance: bool, warnings: Sequence[Caution], details: list[str]) -> Answer:
-    """Against chance alone. The report's own first answer is `verdict.beyond_confounds`."""
-    if not above_chance:
-        return Answer("Not shown.", details)
-    if any(warning.rivals for warning in warnings):
-        return Answer("Better than chance, but a shortcut rivals it.", details)
-    return Answer("Yes, better than chance on this corpus.", details)
-
-
 def no_model(overall: pd.DataFrame) -> Answer:
     """`overall` is the headline's performance, by metric."""
     return replace(NO_MODEL, marks=[mark("everyone", overall.loc["uar"], 0.5)], scale="UAR")
 
 
-def gaps_answer(gaps: pd.DataFrame) -> Answer:
+def gaps_answer(gaps: pd.DataFrame, label: str = "") -> Answer:
     """What one family of gaps shows, and what it could have missed."""
-    gaps = gaps.assign(attribute=gaps["attribute"].map(title))
     found = gaps[gaps["verdict"] == FOUND].sort_values("p_holm", kind="stable")
-    details = [f"By {gap_sentence(row)}." for row in found.to_dict("records")]
-    for attribute, rows in gaps[~gaps["attribute"].isin(found["attribute"])].groupby("attribute"):
-        told = rows["detectable_holm"][rows["verdict"] == NOT_FOUND].dropna()
-        few = (rows["verdict"] == TOO_FEW).sum()
-        parts = [f"too few to tell in {few} of {len(rows)} comparisons"] if few else []
-        if len(told):
-            parts.insert(0, f"none detected, but a gap of {100 * told.max():.0f} points can hide")
-        details.append(f"By {attribute}: {'; '.join(parts) or 'none detected'}.")
-    if found.empty:
-        details = [" ".join(details)]
+    others = gaps[~gaps["attribute"].isin(found["attribute"])]
+    details = [gap_in_words(row, label) for row in found.to_dict("records")]
+    details += [_none_found(title(str(name)), rows) for name, rows in others.groupby("attribute")]
     needed = [enough(gaps)] if "n_needed" in gaps and (gaps["verdict"] == TOO_FEW).any() else []
     if len(found):
-        worse = found["group_a"].where(found["gap"] < 0, found["group_b"])
-        groups = found["attribute"] + ": " + worse + ", in " + found["metric"].map(title)
-        once = groups[~(found["attribute"] + worse).duplicated()]
-        more = f"; and {len(once) - 2} more" if len(once) > 2 else ""
-        return Answer(f"{DOES_WORSE} {'; '.join(once[:2])}{more}.", details + needed)
+        return Answer(f"It {failings(found, label)}.", details + needed)
     if (gaps["verdict"] == TOO_FEW).all():
         first = f"Each comparison has a group with under {MIN_TO_TELL} speakers of a class."
-        return Answer("Too few to tell.", [" ".join([first, *needed])])
-    return Answer("No gap was detected, which does not show that there is none.", details + needed)
+        return Answer(TOO_FEW_TO_TELL, [" ".join([first, *needed])])
+    if len(details) > 1:
+        details.insert(0, _none_found(listed(map(title, gaps["attribute"].unique())), gaps))
+    return Answer(NONE_DETECTED, details + needed)
+
+
+def failings(found: pd.DataFrame, label: str) -> str:
+    """Such as `misses more patients among women`. Each group is named for its surest gap."""
+    found = found.assign(group=found["group_a"].where(found["gap"] < 0, found["group_b"]))
+    each = [
+        FAILINGS[row.metric].format(*people(label), group=group_title(row.attribute, row.group))
+        for row in found.sort_values("p_holm", kind="stable")
+        .drop_duplicates(["attribute", "group"])
+        .itertuples()
+    ]
+    more = len(each) - MOST_GROUPS
+    others = f". It also does worse for {counted(more, 'other group')}" * (more > 0)
+    return ", and ".join(each[:MOST_GROUPS]) + others
+
+
+def _none_found(by: str, gaps: pd.DataFrame) -> str:
+    told = gaps["detectable_holm"][gaps["verdict"] == NOT_FOUND].dropna()
+    if (few := (gaps["verdict"] == TOO_FEW).sum()) == len(gaps):
+        return f"There are too few speakers to compare by {by}."
+    text = f"Compared by {by}, it shows no gap"
+    if len(told):
+        text += f", but one of up to {100 * told.max():.0f} points could have been missed"
+    return f"{text}." + f" In {few} of {len(gaps)} comparisons, a group is too small." * bool(few)
 
 
 def for_whom(results: Results, model: pd.Series) -> Answer:
-    answer = WITHHELD if results.lacks("gaps") else _for_whom_shown(results, model)
+    if results.lacks("gaps"):
+        return with_withheld_gaps(WITHHELD, results, any_shown=False)
+    gaps = results.table("gaps")
+    any_shown = len(gaps) > 0 and FOUND in set(of_model(gaps, model)["verdict"])
+    return with_withheld_gaps(_for_whom_shown(results, model), results, any_shown)
+
+
+def with_withheld_gaps(answer: Answer, results: Results, any_shown: bool) -> Answer:
+    """What an archive's copy adds. `any_shown` is whether it still shows a gap that was found."""
     if "gaps" not in results.withheld and not results.withheld_gaps:
         return answer
     verdict, (first, *details) = answer.verdict, answer.details
     if not results.lacks("gaps"):
         first += " Some groups are withheld from this copy."
     if results.withheld_gaps:
-        first += f" Gaps that were found among those withheld: {results.withheld_gaps}."
-        if not verdict.startswith(DOES_WORSE) and "gaps" in results.withheld:
-            verdict = "A gap was found, which this copy withholds."
+        first += f" What is withheld includes {counted(results.withheld_gaps, 'found gap')}."
+        if not any_shown and "gaps" in results.withheld:
+            verdict = ONLY_WITHHELD
     return replace(answer, verdict=verdict, details=[first, *details])
 
 
@@ -115,17 +138,17 @@ def _for_whom_shown(results: Results, model: pd.Series) -> Answer:
     if (gaps := results.table("gaps")).empty:
         return Answer("Cannot be said.", ["The corpus has no subgroups to compare."])
     gaps = of_model(gaps, model)
-    answer = gaps_answer(gaps)
+    answer = gaps_answer(gaps, results.label)
     diagnoses = results.table("diagnosis")
     causes = [] if diagnoses.empty else with_causes(of_model(diagnoses, model))
     details = [
-        f"For the gap by {title(row.attribute)} ({row.group_a} against {row.group_b}), the cause "
-        f"is {cause}."
+        f"For the gap between {group_title(row.attribute, row.group_a)} and "
+        f"{group_title(row.attribute, row.group_b)}, the cause is {cause}."
         for row, cause in causes
     ]
     unnamed = results.table("gaps_by_severity").empty and not results.lacks("gaps_by_severity")
     if unnamed and any("milder" in text for text in details):
-        details.append("To tell, name a column with `severity` in a config, or with --severity.")
+        details.append("To tell, name a column with “severity” in a config, or with --severity.")
 
     # The picture shows the attribute and the metric with the strongest evidence of a gap.
     shown = gaps.sort_values("p", kind="stable").iloc[0]
@@ -142,7 +165,7 @@ def leak_answer(attacks: pd.DataFrame, source: str) -> Answer:
     """`attacks` is an attack table, indexed by attack."""
     probe, details = attacks.loc["linear_probe"], []
     if probe["verdict"] == "skipped":
-        return Answer("Not tested.", [f"The speaker probe {probe['skipped']}."])
+        return Answer("Not tested.", [f"The attack {quoted(probe['skipped'])}."])
     details.append(
         f"{source}, an attacker names the right one of {probe['speakers']} speakers in "
         f"{estimate(probe)} of trials. {TRAITS_ALONE} {probe['gender_alone']:.1%}."
@@ -161,15 +184,15 @@ def leak_answer(attacks: pd.DataFrame, source: str) -> Answer:
             "recording, so the room and the microphone help too."
         )
     leaks = attacks.index[attacks["verdict"] == "leaks"]
-    verdict = "Not shown, which is no proof of privacy."
+    verdict = "No leak is shown, which is no proof of privacy."
     if "linear_probe" in leaks:
-        verdict = "Yes."
+        verdict = "Yes, the speaker can be identified."
     elif others := [name for attack, name in OTHER_IDENTITY_ATTACKS.items() if attack in leaks]:
         verdict = f"Yes, to {' and '.join(others)}."
         if "verification" in leaks:  # the first screen gets the sentence that shows it
             details[:2] = details[1::-1]
     elif "gender" in leaks:
-        verdict = "Their gender, yes. Their identity is not shown to leak."
+        verdict = "It gives away their gender, but is not shown to give away who they are."
     marks = [mark("who speaks", probe, probe["gender_alone"])]
     marks += [mark("their gender", gender, 0.5)] if gender["verdict"] != "skipped" else []
     return Answer(verdict, details, marks, "How often an attacker is right")

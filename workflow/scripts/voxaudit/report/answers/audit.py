@@ -1,9 +1,10 @@
-"""The audit's three answers. All describe the headline, so that only one model is tried."""
+"""The audit's answers. All describe the headline, so that only one model is tried."""
 
 from dataclasses import replace
 
 import pandas as pd
 
+from voxaudit.features.names import CLINICAL
 from voxaudit.report.answers import WITHHELD, Answer, for_whom, leak_answer, no_model
 from voxaudit.report.answers.augmentation import augmentation_sentences
 from voxaudit.report.answers.cautions import Caution, cautions
@@ -11,14 +12,20 @@ from voxaudit.report.answers.elsewhere import other_cautions, other_gaps, with_o
 from voxaudit.report.answers.hears import baseline_cautions, what_it_hears
 from voxaudit.report.answers.tasks import task_sentences
 from voxaudit.report.answers.verdict import beyond_confounds
-from voxaudit.report.cells import change, p_value, percent
-from voxaudit.report.names import feature_title, listed, model_name, title
+from voxaudit.report.cells import change, p_is, percent
+from voxaudit.report.names import feature_title, listed, title
 from voxaudit.report.results import Results
 from voxaudit.stats.changes import NARROWED, NO_GAP, REVERSED, WIDENED
 from voxaudit.stats.intervals import ALPHA
 from voxaudit.stats.verdicts import TOO_FEW
 from voxaudit.tables.columns import of_model
 
+FEW_FOLDS = 0.25
+LEARNERS = {
+    "svm": "a support vector machine",
+    "rf": "a random forest",
+    "mlp": "a neural network",
+}
 NO_EFFECT = "is not shown to narrow a gap"
 NO_FEATURES = Answer(
     "Not tested.", ["A supplied model gives only a score, and no features to attack."]
@@ -47,6 +54,16 @@ def answers(results: Results) -> tuple[list[Answer], list[Caution]]:
     ]
 
 
+def model_in_words(cell: pd.Series, results: Results) -> str:
+    """Such as `a random forest on MFCC features`."""
+    features = feature_title(cell["feature"], cell["layer"])
+    if cell["feature"] in results.settings.get("feature_tables", ()):
+        features = f"the table “{cell['feature']}”"
+    elif cell["feature"] != CLINICAL:
+        features += " features"
+    return f"{LEARNERS.get(cell['classifier'], title(cell['classifier']))} on {features}"
+
+
 def describe_model(results: Results) -> str:
     if not results.has("choices"):
         model = results.table("models").query("headline").iloc[0]
@@ -58,16 +75,36 @@ def describe_model(results: Results) -> str:
         return (
             f"The model is {_origin(model)}. It was never refitted, and its threshold {threshold}."
         )
-    picked = model_name(results.table("choices").query("picked").iloc[0])
+    choices = results.table("choices")
+    picked = choices.query("picked").iloc[0]
+    name = model_in_words(picked, results)
     if "audited" in results.settings:
-        return f"The model is {picked}, which the config names."
+        return f"The model is {name}, which the config names."
+    if len(choices) == 1:
+        return f"The model is {name}, in every fold of the cross-validation."
     how = "learner that come closest on its training speakers"
     if not results.is_scored:
         how = "classifier that do best on its training speakers, with class weights"
     return (
-        f"The model is the nested choice: in each fold, the feature and {how}. On everyone, that "
-        f"picks {picked}."
+        f"The model is the nested choice: each fold of the cross-validation takes the feature and "
+        f"{how}. On everyone, that picks {name}, as {picked['folds'] or 'none'} of "
+        f"the {choices['folds'].sum()} folds did."
     )
+
+
+def rarely_chosen(results: Results) -> list[str]:
+    """The figures are those of a way of choosing, and not of the one model that is kept."""
+    if not results.has("choices") or (choices := results.table("choices")).empty:
+        return []
+    picked, folds = choices.query("picked").iloc[0], choices["folds"].sum()
+    if picked["folds"] >= FEW_FOLDS * folds:
+        return []
+    count = f"only {picked['folds']}" if picked["folds"] else "none"
+    return [
+        f"The model to be saved, {model_in_words(picked, results)}, was chosen in {count} of the "
+        f"{folds} folds, so the accuracy here is {'mostly ' * bool(picked['folds'])}that of other "
+        "choices."
+    ]
 
 
 def _origin(model: pd.Series) -> str:
@@ -101,7 +138,7 @@ def _supplied(results: Results, scores: pd.DataFrame) -> list[Caution]:
     for model in models[models["predicted_positive"].isin([0, 1])].itertuples():
         text = (
             f"At its threshold, {model.feature} gives everyone the same answer. If its scores are "
-            "no probabilities, give it a `threshold`, or `threshold: fitted`."
+            "no probabilities, give it a “threshold”, or “threshold: fitted”."
         )
         found.append(Caution(text, rivals=model.headline))
     return found
@@ -114,10 +151,9 @@ def _signal(signal: pd.DataFrame, scores: pd.DataFrame) -> list[str]:
     best = signal.loc[signal["z"].idxmax()]
     if best["p_family"] >= ALPHA:
         return ["A stronger test does not show that any of the features carries the label, either."]
-    p = p_value(best["p_family"])
     return [
         f"A stronger test does find the label in the features, best in "
-        f"{feature_title(best['feature'], best['layer'])} (p {p if '<' in p else f'= {p}'}). So a "
+        f"{feature_title(best['feature'], best['layer'])} ({p_is(best['p_family'])}). So a "
         "model may work with more speakers, though a confound could give that result too."
     ]
 
@@ -128,7 +164,7 @@ def _leaked(selection: pd.DataFrame) -> list[Caution]:
     text = (
         f"The replication's splits are by recording, so on average up to {leaked:.1f} test "
         "recordings in a split come from a training speaker. That flatters its tables, and not "
-        "the three answers."
+        "the main page's answers."
     )
     return [Caution(text)]
 

@@ -7,8 +7,8 @@ import pandas as pd
 from voxaudit.corpora.feature_tables import LABEL_WARNING
 from voxaudit.corpora.problems import ACROSS_SPEAKERS, ANALYSED, DUPLICATES, WARNED
 from voxaudit.report.cells import estimate
-from voxaudit.report.names import people, title
-from voxaudit.report.output import number
+from voxaudit.report.names import counted, people, title
+from voxaudit.report.output import number, quoted
 from voxaudit.report.results import Results
 from voxaudit.shortcuts.conditions import FORMAT
 from voxaudit.shortcuts.models import INFORMATIVE, RIVALS
@@ -71,10 +71,14 @@ def about_the_recordings(results: Results) -> list[Caution]:
         *recording_cautions(results.table("flow")),
         *(_standing_out(results.table("quality")) if results.has_all_of("quality") else []),
         *(
-            Caution(_sentence(text.replace("/imbalanced", "/full")), text.startswith(LABEL_WARNING))
+            Caution(_sentence(_remark(text)), text.startswith(LABEL_WARNING))
             for text in results.remarks
         ),
     ]
+
+
+def _remark(text: str) -> str:
+    return quoted(text.replace("/imbalanced", "/full"))
 
 
 def _effects(confounds: pd.DataFrame) -> pd.Series:
@@ -141,20 +145,25 @@ def _silence(row: pd.Series, label: str) -> str | None:
 def _standing_out(quality: pd.DataFrame) -> list[Caution]:
     if quality.empty or not (count := quality.query("attribute == 'truth'")["n_stand_out"].sum()):
         return []
-    text = f"Recordings whose quality stands out: {count}. conditions.tsv names them, and says why."
+    text = (
+        f"The quality of {counted(count, 'recording')} stands out. The file conditions.tsv says "
+        "which, and why."
+    )
     return [Caution(text)]
 
 
-def recording_cautions(table: pd.DataFrame) -> list[Caution]:
+def recording_cautions(table: pd.DataFrame, of_corpus: str = "") -> list[Caution]:
+    """`of_corpus` is such as ` of north`."""
     count = table.groupby("stage")["n"].sum()
     left_out = count["found"] - count[ANALYSED]
-    copies, across = count.get(DUPLICATES), count.get(ACROSS_SPEAKERS)
+    copies, across, warned = (count.get(n, 0) for n in (DUPLICATES, ACROSS_SPEAKERS, WARNED))
     texts = {
-        f"Duplicate audio: {copies} recordings equal another one.": copies,
-        f"Of those, {across} are under another speaker's ID, which can put the same audio in "
-        "training and test.": across,
-        f"Left out: {left_out} of {count['found']} recordings. The cohort flow says why.": left_out,
-        f"Recordings kept with a warning: {count.get(WARNED)}. problems.tsv and "
-        "decoding_warnings.tsv list them.": count.get(WARNED),
+        f"The audio of {counted(copies, 'recording')}{of_corpus} equals another one's.": copies,
+        f"For {across} of those, the other is under another speaker's ID, which can put the same "
+        "audio in training and test.": across,
+        f"The analysis leaves out {left_out} of the {count['found']} recordings{of_corpus}. The "
+        "cohort flow says why.": left_out,
+        f"The analysis keeps {counted(warned, 'recording')}{of_corpus} despite a warning. The "
+        "files problems.tsv and decoding_warnings.tsv say which.": warned,
     }
     return [Caution(text) for text, applies in texts.items() if applies]

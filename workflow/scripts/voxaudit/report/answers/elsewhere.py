@@ -5,11 +5,13 @@ from dataclasses import replace
 import pandas as pd
 
 from voxaudit.corpora.differences import OVERLAPS
-from voxaudit.report.answers import MAX_MARKS, Answer, Mark, gaps_answer
+from voxaudit.report.answers import MAX_MARKS, Answer, Mark, failings
 from voxaudit.report.answers.cautions import Caution, recording_cautions
-from voxaudit.report.answers.limits import LOPSIDED
+from voxaudit.report.answers.limits import LOPSIDED, optional
 from voxaudit.report.cells import auc_estimate, change, estimate
-from voxaudit.report.names import listed, perturbation_title, title
+from voxaudit.report.guesses import CANNOT_BE_SAID, unless_guessing
+from voxaudit.report.names import group_title, listed, perturbation_title, title
+from voxaudit.report.output import quoted
 from voxaudit.report.recovery import recovery_sentences
 from voxaudit.report.results import Results
 from voxaudit.stats.intervals import ALPHA
@@ -20,10 +22,6 @@ from voxaudit.stats.verdicts import FOUND, HOLDS, HOLDS_IN_PART, INSEPARABLE, NO
 def with_other_sites(answer: Answer, results: Results) -> Answer:
     """The first answer, with the external corpora, the sites and the changes to the audio."""
     first, *details = answer.details
-    if results.has("hold_out"):
-        first += " Each site was scored by a model that was not trained there." * results.has(
-            "choices"
-        )
     if results.has_all_of("hold_out"):
         details += _sites(results.table("hold_out"))
     if results.has("external"):
@@ -77,7 +75,7 @@ def _lopsided(rows: pd.DataFrame) -> bool:
 def _corpus(name: str, rows: pd.DataFrame, verdict: str | None) -> str:
     auc = rows.loc["auc"]
     if pd.notna(auc["not_tested"]):
-        return f"It was not tested on {name}: {auc['not_tested']}."
+        return f"It was not tested on {name}: {quoted(auc['not_tested'])}."
     rates = rows.loc[["sensitivity", "specificity"]].dropna(subset="value")
     at_threshold = " and ".join(f"its {n} is {estimate(row)}" for n, row in rates.iterrows())
     if pd.isna(auc["value"]):
@@ -137,19 +135,29 @@ def _stability(results: Results) -> list[str]:
     return found
 
 
+def judged_gaps(results: Results, name: str) -> pd.DataFrame:
+    """`external_gaps` or `perturbation_gaps`, with the verdicts that the report shows."""
+    judge = "external" if name == "external_gaps" else "overall"
+    if (gaps := optional(results, name)).empty or not results.has(judge):
+        return pd.DataFrame()
+    return unless_guessing(gaps, results.table(judge))
+
+
 def other_gaps(results: Results) -> list[str]:
-    """For the second answer."""
+    """For the answer on subgroups."""
     found = []
-    if results.has("external_gaps") and len(gaps := results.table("external_gaps")):
+    if len(gaps := judged_gaps(results, "external_gaps")):
         for name, rows in gaps[gaps["verdict"] == FOUND].groupby("corpus", sort=False):
-            found.append(f"On {name}: {gaps_answer(rows).verdict}")
-    if results.has("perturbation_gaps") and len(table := results.table("perturbation_gaps")):
+            found.append(f"On {name}, it {failings(rows, results.label)}.")
+    table = judged_gaps(results, "perturbation_gaps")
+    if len(table) and CANNOT_BE_SAID not in set(table["verdict"]):
         rows = table[table["verdict"] == FOUND].sort_values("p_holm", kind="stable")
         for row in rows.drop_duplicates(["perturbation", "attribute"]).itertuples():
             found.append(
-                f"With {perturbation_title(row.perturbation)}, the gap in {title(row.metric)} by "
-                f"{title(row.attribute)} ({row.group_a} − {row.group_b}) moves by "
-                f"{change(row.difference, row.low, row.high)}."
+                f"With {perturbation_title(row.perturbation)}, the {title(row.metric)} for "
+                f"{group_title(row.attribute, row.group_a)} moves by "
+                f"{change(row.difference, row.low, row.high)} against that for "
+                f"{group_title(row.attribute, row.group_b)}."
             )
         if rows.empty and results.has_all_of("perturbation_gaps"):
             found.append("No change to the audio is shown to cost one group more than another.")
@@ -165,7 +173,9 @@ def about_other_corpora(results: Results) -> list[Caution]:
     found = []
     if results.has("external"):
         for name, rows in results.table("external_flow").groupby("corpus", sort=False):
-            found += [Caution(f"In {name}: {each.text}") for each in recording_cautions(rows)]
+            found += recording_cautions(rows, f" of {name}")
         for row in results.table("external_differences").dropna(subset="finding").itertuples():
-            found.append(Caution(f"In {row.corpus}, {row.finding}.", row.aspect in OVERLAPS))
+            found.append(
+                Caution(f"In {row.corpus}, {quoted(row.finding)}.", row.aspect in OVERLAPS)
+            )
     return found

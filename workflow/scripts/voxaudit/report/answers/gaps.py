@@ -6,7 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from voxaudit.report.names import METRIC_NAMES, pair_name
+from voxaudit.report.cells import p_is
+from voxaudit.report.names import METRIC_NAMES, group_title, pair_name, people
+from voxaudit.report.output import number
 from voxaudit.stats import diagnosis
 from voxaudit.stats.gaps import GAP_THAT_MATTERS
 from voxaudit.stats.verdicts import FOUND, MIN_TO_TELL, NOT_FOUND, TOO_FEW
@@ -42,19 +44,42 @@ def summarise(
     return "\n\n".join(filter(None, sections))
 
 
-def gap_sentence(row: dict) -> str:
-    """One row of a `gap_table`, from the side of the group that does worse."""
+def _worse_first(row: dict) -> tuple[list, list, list, list[float]]:
+    """The groups, values and sizes in a row of a `gap_table`, and its gap and limits in points."""
     worse, better, sign = ("a", "b", -1) if row["gap"] < 0 else ("b", "a", 1)
-    low, high = sorted([sign * row["low"], sign * row["high"]])
     name, value, n = (
         [row[f"{field}_{side}"] for side in (worse, better)] for field in ("group", "value", "n")
     )
+    limits = sorted([100 * sign * row["low"], 100 * sign * row["high"]])
+    return name, value, n, [100 * abs(row["gap"]), *limits]
+
+
+def gap_sentence(row: dict) -> str:
+    """For a list in the terminal."""
+    name, value, n, (gap, low, high) = _worse_first(row)
     who = {"sensitivity": "positives", "specificity": "negatives"}.get(row["metric"], "speakers")
     test = f"{'primary contrast, ' * (row['family'] == 'primary')}Holm p = {row['p_holm']:.2g}"
     return (
         f"{row['attribute']}: {METRIC_NAMES[row['metric']]} is {value[0]:.1%} for {name[0]} "
         f"({n[0]} {who}) and {value[1]:.1%} for {name[1]} ({n[1]} {who}), a gap of "
-        f"{100 * abs(row['gap']):.1f} points ({100 * low:.1f} to {100 * high:.1f}; {test})"
+        f"{gap:.1f} points ({low:.1f} to {high:.1f}; {test})"
+    )
+
+
+def gap_in_words(row: dict, label: str) -> str:
+    """For the report."""
+    names, values, sizes, (_, low, high) = _worse_first(row)
+    who = dict(zip(("sensitivity", "specificity"), people(label), strict=True))
+    form = ".2f" if row["metric"] == "auc" else ".0%"
+    sides = (
+        f"{value:{form}} for {group_title(row['attribute'], name)} "
+        f"({n} {who.get(row['metric'], 'speakers')})"
+        for name, value, n in zip(names, values, sizes, strict=True)
+    )
+    test = "in the primary contrast" if row["family"] == "primary" else "after correction"
+    return (
+        f"Its {METRIC_NAMES[row['metric']]} is {' and '.join(sides)}. The gap's 95% interval is "
+        f"{number(low, 0)} to {number(high, 0)} points ({p_is(row['p_holm'])} {test})."
     )
 
 

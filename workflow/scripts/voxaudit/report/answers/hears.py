@@ -5,8 +5,8 @@ import pandas as pd
 from voxaudit.report.answers import WITHHELD, Answer
 from voxaudit.report.answers.cautions import Caution
 from voxaudit.report.cells import difference
-from voxaudit.report.names import listed
-from voxaudit.report.output import number
+from voxaudit.report.names import counted, listed
+from voxaudit.report.output import number, quoted
 from voxaudit.report.results import Results
 from voxaudit.report.tables.hears import BASELINE, METRICS, alike, measure_title, places
 from voxaudit.stats.verdicts import BETTER, WORSE
@@ -21,7 +21,7 @@ def what_it_hears(results: Results) -> Answer:
         return WITHHELD
     if (table := results.table("hears")).empty:
         reason = results.skipped("hears")
-        answer = Answer("Not tested.", [reason[0].upper() + reason[1:]])
+        answer = Answer("Not tested.", [f"The test was skipped because {quoted(reason)}"])
     else:
         answer = hears_answer(table)
     return Answer(answer.verdict, answer.details + _beside_the_baseline(results))
@@ -32,10 +32,10 @@ def hears_answer(table: pd.DataFrame) -> Answer:
     if followed.empty:
         hidden = table[["low", "high"]].abs().max(axis=None)
         sentence = (
-            f"Among {alike(table)}, its score is not shown to follow any of the clinical measures, "
-            f"though a correlation of up to {hidden:.2f} could hide in these data."
+            f"It was set against {counted(len(table), 'measure')} of the voice, among "
+            f"{alike(table)}. A correlation of up to {hidden:.2f} could have been missed."
         )
-        return Answer("Not shown.", [sentence])
+        return Answer("Its score is not shown to follow any clinical measure.", [sentence])
     groups = [rows for _, rows in followed.groupby("group", sort=False)]
     first, names = followed.iloc[0], [measure_title(rows["measure"].iloc[0]) for rows in groups]
     sentence = f"Among {alike(table)}, its score {_goes(first)}"

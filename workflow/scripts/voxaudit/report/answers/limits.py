@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from voxaudit.report.cells import difference, p_value
+from voxaudit.report.cells import difference, p_is
 from voxaudit.report.names import listed, people, title
 from voxaudit.report.results import Results
 from voxaudit.shortcuts.conditions import MIN_COVERAGE
@@ -18,9 +18,9 @@ MOST_SITES = 5
 
 def reservations(
     results: Results, overall: pd.DataFrame, auc: float, low: float, high: float
-) -> tuple[str, list[str]]:
-    """For a model that works: how its verdict's sentence goes on, and the figures behind that."""
-    buts, reasons = [], []
+) -> str:
+    """For a model that works: how its verdict's sentence goes on."""
+    buts = []
     if optional(results, "sites").get("differ", pd.Series()).any():
         buts.append("not equally at every site")
     if high < USABLE_AUC:
@@ -36,37 +36,38 @@ def reservations(
         buts.append("its threshold is useless")
     elif lopsided:
         buts.append(f"its threshold {does} most {whom}")
-    if buts and "threshold" in buts[-1]:
-        reasons.append(f"At its threshold it {does} {1 - rates.at[worse, 'value']:.0%} of {whom}.")
-    return f", but {', and '.join(buts)}" if buts else "", reasons
+    return f", but {', and '.join(buts)}" if buts else ""
 
 
-def beside_the_verdict(results: Results) -> list[str]:
+def beside_the_verdict(results: Results) -> tuple[list[str], list[str]]:
+    """The sentences that count against the model, for the first screen, and the others."""
     found = []
     if len(delivery := optional(results, "delivery").dropna()):
-        found.append(
+        text = (
             "With length, level and pausing alike too, which can be symptoms, the AUC is "
             f"{delivery['adjusted_auc'].iloc[0]:.2f}."
         )
+        found.append((text, False))
     if len(added := optional(results, "added")):
-        found.append(_added(added.iloc[0]))
+        found.append((_added(added.iloc[0]), added["lead_high"].iloc[0] < 0))
     if len(sites := optional(results, "sites")) and sites["auc"].count() > 1:
-        found.append(_sites(sites.dropna(subset="auc").sort_values("auc", ascending=False)))
-    return found
+        known = sites.dropna(subset="auc").sort_values("auc", ascending=False)
+        found.append((_sites(known), sites["differ"].any()))
+    return [text for text, bad in found if bad], [text for text, bad in found if not bad]
 
 
 def untested(results: Results) -> list[str]:
-    found, quality = [], optional(results, "quality")
+    found, quality, adjusted = [], optional(results, "quality"), results.table("adjusted")
     if not results.has_audio:
         found.append(
             "With no audio, these were not tested: recording conditions, shortcuts in the sound, "
             "changes to it, and what the model hears."
         )
-    elif RECORDING not in set(results.table("adjusted").get("confound", [])):
+    elif RECORDING not in set(adjusted.get("confound", [])):
         found.append("Recording conditions were not tested.")
     elif len(quality) and quality["n_snr"].sum(skipna=False) < MIN_COVERAGE * quality["n"].sum():
         found.append("The audio has no pauses, so the only background tested was a steady hiss.")
-    return [*found, "Confounds that were not measured remain."]
+    return found + ["Confounds that were not measured remain."] * bool(len(adjusted))
 
 
 def optional(results: Results, name: str) -> pd.DataFrame:
@@ -79,8 +80,8 @@ def _added(row: pd.Series) -> str:
     known, gives = listed(map(title, names)), "give" if len(names) > 1 else "gives"
     better = ", which beats the model" * bool(row["lead_high"] < 0)
     return (
-        f"{known[0].upper()}{known[1:]} alone {gives} {row['alone']:.2f}{better}, and the model's "
-        f"raw score adds {difference(row, 'gain')} to that."
+        f"{known[0].upper()}{known[1:]} alone {gives} an AUC of {row['alone']:.2f}{better}. The "
+        f"model's raw score adds {difference(row, 'gain')} to that."
     )
 
 
@@ -88,5 +89,5 @@ def _sites(sites: pd.DataFrame) -> str:
     each = [f"{row.auc:.2f} at {row.site}" for row in sites.itertuples()]
     aucs = f"is {listed(each)}" if len(each) <= MOST_SITES else f"runs from {each[-1]} to {each[0]}"
     differ, p = sites[["differ", "p_differ"]].iloc[0]
-    test = "" if pd.isna(p) else f" (p {'= ' if p >= 0.001 else ''}{p_value(p)})"
+    test = "" if pd.isna(p) else f" ({p_is(p)})"
     return f"Its AUC {aucs}, and the sites {'' if differ else 'are not shown to '}differ{test}."

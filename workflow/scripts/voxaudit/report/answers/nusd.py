@@ -1,4 +1,4 @@
-"""The NUSD study's three answers, from the speakers that took no part in choosing an epoch."""
+"""The NUSD study's answers, from the speakers that took no part in choosing an epoch."""
 
 import pandas as pd
 
@@ -7,13 +7,24 @@ from voxaudit.report.answers.cautions import Caution, cautions
 from voxaudit.report.answers.hears import what_it_hears
 from voxaudit.report.answers.verdict import beyond_confounds
 from voxaudit.report.cells import change, estimate
-from voxaudit.report.names import EVALUATIONS, is_variant, method_title, model_name, model_title
+from voxaudit.report.guesses import against_chance, unless_guessing
+from voxaudit.report.names import (
+    EVALUATIONS,
+    counted,
+    is_variant,
+    method_title,
+    model_name,
+    model_title,
+)
 from voxaudit.report.results import Results
 from voxaudit.stats.intervals import ALPHA
-from voxaudit.stats.permutation import holm
 from voxaudit.stats.verdicts import FOUND
 from voxaudit.tables.columns import of_model
 
+ANOTHER_NETWORK = (
+    "This answer is about the network that is meant to protect speakers. The other answers are "
+    "about the most accurate one."
+)
 SETTING = ["model", "setting"]
 ATTACKERS_CHANGE = ["change", "change_low", "change_high"]
 
@@ -21,14 +32,14 @@ ATTACKERS_CHANGE = ["change", "change_low", "change_high"]
 def answers(results: Results) -> tuple[list[Answer], list[Caution]]:
     scores = results.table("scores")
     scores = scores[scores["headline"] & scores["reported"]]
-    uars = scores[scores["metric"] == "uar"]
-    uars = uars.assign(works=holm(uars["p"].to_numpy()) < ALPHA)
+    uars = against_chance(scores)
     best = of_model(uars, results.table("overall").query("headline").iloc[0]).iloc[0]
     own = of_model(scores, best).set_index("metric")
     warnings = cautions(results, own)
     details = [
-        f"Of {len(uars)} models and methods, {uars['works'].sum()} beat chance after Holm's "
-        f"correction, on {best['speakers']} speakers ({EVALUATIONS[best['set'], best['epoch']]}).",
+        f"Of {len(uars)} models and methods, {uars['works'].sum() or 'none'} beat chance after "
+        f"Holm's correction, on {best['speakers']} speakers "
+        f"({EVALUATIONS[best['set'], best['epoch']]}).",
         f"The model is the best of them, {model_name(best)}, with a macro F1 of "
         f"{estimate(own.loc['f1_macro'])}. As the best of {len(uars)}, it flatters a little. "
         "The verdict allows for that.",
@@ -37,6 +48,8 @@ def answers(results: Results) -> tuple[list[Answer], list[Caution]]:
     leaks, privacy = WITHHELD, results.table("privacy")
     if not results.lacks("privacy"):
         leaks = _does_it_leak(privacy, uars, results.settings["models"])
+        if model_name(judged_setting(uars, results.settings["models"])) != model_name(best):
+            leaks.details.insert(1, ANOTHER_NETWORK)
         leaks.details.extend(_variants(privacy, results.table("comparisons")))
     overall = results.table("overall").query("headline").set_index("metric")
     return [
@@ -51,21 +64,22 @@ def _comparisons(table: pd.DataFrame) -> str:
     if table.empty:
         return "No two methods were compared."
     differ = [
-        f"{model_title(row.model)}, {method_title(row.setting_a)} − "
-        f"{method_title(row.setting_b)} is {100 * row.difference:+.0f} points of F1"
+        f"With {model_title(row.model)}, the F1 of {method_title(row.setting_a)} is "
+        f"{100 * abs(row.difference):.0f} points {'above' if row.difference > 0 else 'below'} that "
+        f"of {method_title(row.setting_b)}."
         for row in table[table["headline"] & (table["p_holm"] < ALPHA)].itertuples()
     ]
-    return (
-        f"Methods differ: {'; '.join(differ)}." if differ else "No method is shown to beat another."
-    )
+    return " ".join(differ) or "No method is shown to beat another."
 
 
 def _for_whom(results: Results, best: pd.Series, settings: int) -> Answer:
     answer, gaps = for_whom(results, best), results.table("gaps")
-    if not gaps.empty and results.has_all_of("gaps"):
-        others = (gaps.drop(of_model(gaps, best).index)["verdict"] == FOUND).sum()
+    if settings > 1 and not gaps.empty and results.has_all_of("gaps"):
+        others = unless_guessing(gaps, results.table("scores")).drop(of_model(gaps, best).index)
+        found = (others["verdict"] == FOUND).sum()
         answer.details.append(
-            f"This is for {model_name(best)}. Gaps found in the other {settings - 1}: {others}."
+            f"This is for {model_name(best)}. The other models and methods show "
+            f"{counted(found, 'gap') if found else 'no gap'}."
         )
     return answer
 

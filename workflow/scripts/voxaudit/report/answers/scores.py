@@ -4,20 +4,28 @@ from dataclasses import replace
 
 import pandas as pd
 
-from voxaudit.report.answers import WITHHELD, Answer, Mark
+from voxaudit.report.answers import (
+    MAX_MARKS,
+    NONE_DETECTED,
+    TOO_FEW_TO_TELL,
+    WITHHELD,
+    Answer,
+    Mark,
+    with_withheld_gaps,
+)
 from voxaudit.report.answers.audit import describe_model, privacy_answer, unknown_training
 from voxaudit.report.answers.augmentation import augmentation_sentences
 from voxaudit.report.answers.cautions import Caution, about_the_recordings
-from voxaudit.report.answers.elsewhere import about_other_corpora, verdicts_of
+from voxaudit.report.answers.elsewhere import about_other_corpora, judged_gaps, verdicts_of
 from voxaudit.report.answers.hears import NOT_HEARD, baseline_cautions, what_it_hears
-from voxaudit.report.answers.limits import optional, untested
-from voxaudit.report.answers.table import NOT_TESTED, UNSEEN
+from voxaudit.report.answers.limits import optional
+from voxaudit.report.answers.table import NOT_TESTED
 from voxaudit.report.answers.tasks import task_sentences
 from voxaudit.report.answers.verdict import MEANINGS, lacked, some, symptoms, undecided
 from voxaudit.report.catalogue import TABLE
 from voxaudit.report.cells import amount, correlation, in_units
-from voxaudit.report.names import listed, perturbation_title, title
-from voxaudit.report.output import number
+from voxaudit.report.names import group_title, listed, perturbation_title, title
+from voxaudit.report.output import number, quoted
 from voxaudit.report.results import Results
 from voxaudit.shortcuts.conditions import FORMAT
 from voxaudit.stats import within
@@ -37,6 +45,7 @@ from voxaudit.tables.users import column_name
 
 # Under this correlation, a model explains less than a quarter of the score's variance.
 USABLE_R = 0.5
+MOST_HIDDEN = 3  # attributes on the first screen
 NO_MODEL = Answer(
     "Cannot be said.",
     [
@@ -49,17 +58,17 @@ NO_MODEL = Answer(
 def answers(results: Results) -> tuple[list[Answer], list[Caution]]:
     overall = results.table("overall").query("headline").set_index("metric")
     is_table = results.study == TABLE
-    first = _works(results, overall, UNSEEN if is_table else describe_model(results))
+    first = _works(results, overall, [] if is_table else [describe_model(results)])
     whom = _for_whom(results) if overall.at["r", "low"] > 0 else NO_MODEL
     return [
         _elsewhere(first, results),
         NOT_HEARD if is_table else what_it_hears(results),
-        whom,
+        replace(whom, details=whom.details + _other_gaps(results)),
         NOT_TESTED if is_table else privacy_answer(results),
     ], cautions(results) + baseline_cautions(results)
 
 
-def _works(results: Results, overall: pd.DataFrame, model: str) -> Answer:
+def _works(results: Results, overall: pd.DataFrame, model: list[str]) -> Answer:
     r, table = overall.loc["r"], results.table("adjusted")
     marks, row = [_mark("unadjusted", r, "value")], r.rename({"value": "adjusted_r"})
     if table.empty:
@@ -80,9 +89,10 @@ def _works(results: Results, overall: pd.DataFrame, model: str) -> Answer:
             findings += undecided(overturning, each, results)
     if works and (buts := _reservations(results, row)):
         verdict += f", but {', and '.join(buts)}"
-    first = [*findings, _closeness(results, overall), *_among_patients(results, works)]
-    first += [*_over_time(results)[:1], *untested(results)]
-    more = [*_over_time(results)[1:], *task_sentences(results), *_beside(results, table), model]
+    closeness, more = _closeness(results, overall)
+    first = [*findings, closeness, *_over_time(results)[:1]]
+    more = [more, *_among_patients(results, works), *_over_time(results)[1:]]
+    more += [*task_sentences(results), *_beside(results, table), *model]
     more += augmentation_sentences(results)
     return Answer(f"{verdict}.", [" ".join(first), *more], marks, "Correlation with the true score")
 
@@ -137,18 +147,19 @@ def _baseline(results: Results, is_mean: bool) -> pd.Series | None:
     return rows.iloc[0] if len(rows) else None
 
 
-def _closeness(results: Results, overall: pd.DataFrame) -> str:
-    rivals = []
+def _closeness(results: Results, overall: pd.DataFrame) -> tuple[str, str]:
+    """For the first screen, and in full."""
+    rivals, rmse = [], overall.loc["rmse"]
     if (mean := _baseline(results, is_mean=True)) is not None:
         rivals.append(f"{in_units(mean['value'])} for guessing the mean")
     if (people := _baseline(results, is_mean=False)) is not None:
         names = listed(map(title, people["baseline"].split(" and ")))
         rivals.append(f"{in_units(people['value'])} for {names} alone")
-    against = f", against {' and '.join(rivals)}" if rivals else ""
+    short, full = (f", against {' and '.join(each)}" * bool(each) for each in (rivals[:1], rivals))
     return (
-        f"On {overall.at['rmse', 'n']} new speakers, its typical error (RMSE) is "
-        f"{amount(overall.loc['rmse'])}{against}. Its concordance is "
-        f"{correlation(overall.loc['ccc'])}."
+        f"Its typical error (RMSE) is {in_units(*rmse[['value', 'low', 'high']])}{short}.",
+        f"On {rmse['n']} new speakers, its RMSE is {amount(rmse)}{full}. Its concordance is "
+        f"{correlation(overall.loc['ccc'])}.",
     )
 
 
@@ -174,21 +185,20 @@ def _over_time(results: Results) -> list[str]:
         return []
     rows = table.set_index("metric")
     inside, shift = rows.loc["within"], in_units(rows.at["smallest_shift", "value"])
-    more = (
+    between = (
         f"Between people, its correlation is {correlation(rows.loc['between'])}. Two estimates of "
         f"one unchanged person can differ by up to {shift}."
     )
     if inside["verdict"] == within.TOO_FEW:
         few = f"the scores of under {MIN_TO_TELL} speakers changed"
-        return [f"Whether it follows a person over time cannot be said, since {few}.", more]
-    found = f"within one person, its correlation is {correlation(inside)}"
+        return [f"Whether it follows a person over time cannot be said, since {few}.", between]
+    more = f"Within one person, its correlation is {correlation(inside)}. {between}"
     if inside["verdict"] != within.FOLLOWS:
-        return [f"It is not shown to follow change over time: {found}.", more]
+        return ["It is not shown to follow change over time.", more]
     least = amount(rows.loc["smallest_change"])
     return [
-        f"It follows change over time: {found}. The smallest change that it can detect between "
-        f"two visits is {least}.",
-        more,
+        "It follows change over time.",
+        f"{more} The smallest change that it can detect between two visits is {least}.",
     ]
 
 
@@ -208,23 +218,19 @@ def _beside(results: Results, adjusted: pd.DataFrame) -> list[str]:
 
 def _for_whom(results: Results) -> Answer:
     if results.lacks("gaps"):
-        return WITHHELD
+        return with_withheld_gaps(WITHHELD, results, any_shown=False)
     if (gaps := results.table("gaps")).empty:
         return Answer("Cannot be said.", ["The corpus has no subgroups to compare."])
-    answer = _gaps_answer(gaps)
-    if "gaps" in results.withheld:
-        first, verdict = (
-            f"{answer.details[0]} Some groups are withheld from this copy.",
-            answer.verdict,
-        )
-        if results.withheld_gaps and _found(gaps).empty:
-            verdict = "A gap was found, which this copy withholds."
-        answer = Answer(verdict, [first, *answer.details[1:]])
+    return with_withheld_gaps(_gaps_answer(gaps), results, not _found(gaps).empty)
+
+
+def _other_gaps(results: Results) -> list[str]:
+    found = []
     for name in ("external_gaps", "perturbation_gaps"):
-        for row in _found(optional(results, name)).itertuples():
+        for row in _found(judged_gaps(results, name)).itertuples():
             where = f"On {row.corpus}" if name == "external_gaps" else _with(row.perturbation)
-            answer.details.append(f"{where}, a gap is found by {title(row.attribute)}.")
-    return replace(answer, details=list(dict.fromkeys(answer.details)))
+            found.append(f"{where}, a gap is found by {title(row.attribute)}.")
+    return list(dict.fromkeys(found))
 
 
 def _with(perturbation: str) -> str:
@@ -250,10 +256,8 @@ def _gaps_answer(gaps: pd.DataFrame) -> Answer:
     if len(found):
         names = listed(dict.fromkeys(found["attribute"].map(title)))
         return Answer(f"Its errors depend on {names}.", [*details, *hidden])
-    verdict = "No gap was detected, which does not show that there is none."
-    return Answer(
-        verdict if NOT_FOUND in set(gaps["verdict"]) else "Too few to tell.", [" ".join(hidden)]
-    )
+    verdict = NONE_DETECTED if NOT_FOUND in set(gaps["verdict"]) else TOO_FEW_TO_TELL
+    return Answer(verdict, [" ".join(hidden[:MOST_HIDDEN]), *hidden[MOST_HIDDEN:]])
 
 
 def _gap_sentence(row: pd.Series) -> str:
@@ -262,36 +266,34 @@ def _gap_sentence(row: pd.Series) -> str:
     size = amount(pd.Series({"value": abs(row["gap"]), "low": low, "high": high}))
     what = "estimates are higher" if row["metric"] == "bias" else "errors are larger"
     return (
-        f"At equal true score, its {what} by {size} where {title(row['attribute'])} is {higher} "
-        f"than where it is {lower}."
+        f"At equal true score, its {what} by {size} for "
+        f"{group_title(row['attribute'], higher)} than for {group_title(row['attribute'], lower)}."
     )
 
 
 def _elsewhere(answer: Answer, results: Results) -> Answer:
-    (first, *details), verdict = answer.details, answer.verdict
-    if results.has("hold_out") and results.has("choices"):
-        first += " Each site was scored by a model that was not trained there."
+    details, verdict, marks = [*answer.details], answer.verdict, [*answer.marks]
     words = verdicts_of(optional(results, "external_adjusted"))
     for name, rows in _by_corpus(optional(results, "external")):
         if pd.notna(reason := rows["not_tested"].iloc[0]):
-            details.append(f"It was not tested on {name}: {reason}.")
+            details.append(f"It was not tested on {name}: {quoted(reason)}.")
             continue
         if word := words.get(name) if rows.at["r", "low"] > 0 else NOT_SHOWN:
             verdict += f" {word.capitalize()} on {name}."
         r, ccc, rmse = rows.loc[["r", "ccc", "rmse"], "value"]
-        first += (
-            f" On {name}, its correlation is {number(r, 2)}, its concordance {number(ccc, 2)} and "
-            f"its RMSE {in_units(rmse)}."
-        )
+        if pd.notna(r) and len(marks) < len(answer.marks) + MAX_MARKS:
+            marks.append(_mark(name, rows.loc["r"], "value"))
         details.append(
-            f"On {name}, its estimates are off by {amount(rows.loc['bias'])} on average."
+            f"On {name}, its correlation is {number(r, 2)}, its concordance {number(ccc, 2)} and "
+            f"its RMSE {in_units(rmse)}. Its estimates are off by {amount(rows.loc['bias'])} on "
+            "average."
         )
     if results.withheld_corpora:
         verdict += f" Withheld on {listed(results.withheld_corpora)}."
     harms = _harms(results)
     if len(optional(results, "perturbations")) and not harms:
         details.append("No change to the audio is shown to raise its error.")
-    return replace(answer, verdict=verdict, details=[first, *details, *harms[1:]])
+    return replace(answer, verdict=verdict, details=details + harms[1:], marks=marks)
 
 
 def _by_corpus(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:

@@ -1,4 +1,4 @@
-"""The three answers for a table of predictions, whose model voxaudit has never seen."""
+"""The answers for a table of predictions, whose model voxaudit has never seen."""
 
 from voxaudit.report.answers import Answer, for_whom, no_model
 from voxaudit.report.answers.cautions import Caution, cautions
@@ -6,10 +6,6 @@ from voxaudit.report.answers.hears import NOT_HEARD
 from voxaudit.report.answers.verdict import beyond_confounds
 from voxaudit.report.results import Results
 
-UNSEEN = (
-    "These figures hold only if no speaker in the table took part in training or tuning the model "
-    "that scored them. voxaudit cannot know that."
-)
 NOT_TESTED = Answer("Not tested.", ["A table of predictions holds no features to attack."])
 LEAVE_ONE_OUT = (
     "Leave-one-out cross-validation does this to a model with no signal: leaving out a patient "
@@ -19,7 +15,7 @@ LEAVE_ONE_OUT = (
 
 def answers(results: Results) -> tuple[list[Answer], list[Caution]]:
     scores = results.table("overall").set_index("metric")
-    details = [UNSEEN]
+    details = []
     if "auc" not in scores.index:
         scores.loc["auc"] = scores.loc["uar"]
         details.append(

@@ -12,7 +12,7 @@ MOST_NAMED = 4
 def task_sentences(results: Results) -> list[str]:
     if (table := optional(results, "tasks")).empty:
         return []
-    text = f"It gives one result a person and visit, from whichever of {len(table)} tasks they did."
+    text = "It gives one result a person and visit, from whichever tasks they did."
     best = table.dropna(subset="value").nlargest(MOST_NAMED, "value")
     if len(best):
         alone = listed(f"{number(row.value, 2)} for {row.task}" for row in best.itertuples())

@@ -7,7 +7,7 @@ import yaml
 
 from voxaudit.corpora.confounds import TOO_MANY
 from voxaudit.report.answers import Answer, Mark
-from voxaudit.report.answers.limits import beside_the_verdict, reservations, untested
+from voxaudit.report.answers.limits import beside_the_verdict, reservations
 from voxaudit.report.catalogue import TABLE
 from voxaudit.report.cells import auc_estimate, difference, estimate
 from voxaudit.report.names import listed, people, title
@@ -37,24 +37,27 @@ def beyond_confounds(results: Results, overall: pd.DataFrame, details: list[str]
     """`overall` is the headline's performance, by metric. `details` follow the verdict's own."""
     auc, table = overall.loc["auc"], results.table("adjusted")
     marks = [_mark("unadjusted", auc, "value")]
+    (ill, well), (against, beside) = people(results.label), beside_the_verdict(results)
+    decides = (
+        f"At its threshold it finds {overall.at['sensitivity', 'value']:.0%} of {ill} and clears "
+        f"{overall.at['specificity', 'value']:.0%} of {well}."
+    )
     rates = (
-        f"With no adjustment, its sensitivity is {estimate(overall.loc['sensitivity'])}, its "
-        f"specificity {estimate(overall.loc['specificity'])}, and their mean, the UAR, "
-        f"{estimate(overall.loc['uar'])}, on {auc['n']} speakers."
+        f"With no adjustment, its sensitivity is {estimate(overall.loc['sensitivity'])} and its "
+        f"specificity is {estimate(overall.loc['specificity'])}, on {auc['n']} speakers. Their "
+        f"mean, the UAR, is {estimate(overall.loc['uar'])}."
     )
     if table.empty:
-        verdict, reasons = "Not shown", list[str]()
+        verdict = "Not shown"
         if auc["above_chance"]:
-            but, reasons = reservations(results, overall, auc["value"], auc["low"], auc["high"])
+            but = reservations(results, overall, auc["value"], auc["low"], auc["high"])
             verdict = f"Better than chance, with no confound checked{but}"
-        first = [
+        finding = (
             f"Its AUC is {auc_estimate(auc)}. No column was adjusted for, so any confound remains. "
-            "Name some with `confounds` in a config, or with --adjust.",
-            *reasons,
-            *beside_the_verdict(results),
-            *untested(results)[:-1],
-        ]
-        return Answer(f"{verdict}.", [" ".join(first), rates, *details], marks, "AUC")
+            "Name some with “confounds” in a config, or with --adjust."
+        )
+        paragraphs = [" ".join([finding, decides, *against]), rates, *beside, *details]
+        return Answer(f"{verdict}.", paragraphs, marks, "AUC")
 
     row, each = table.iloc[-1], table.iloc[:-1]
     if pd.notna(row["auc"]) and abs(row["auc"] - auc["value"]) > 1e-6:  # it is of other rows
@@ -63,15 +66,14 @@ def beyond_confounds(results: Results, overall: pd.DataFrame, details: list[str]
         marks.append(_mark("adjusted", row, "adjusted_auc"))
     verdict, reasons = row["verdict"].capitalize(), []
     if row["verdict"] in WORKING:
-        but, reasons = reservations(results, overall, *row[["adjusted_auc", "low", "high"]])
-        verdict += but
+        verdict += reservations(results, overall, *row[["adjusted_auc", "low", "high"]])
     elif row["verdict"] == UNDECIDED:
         overturning = results.table("other_columns").dropna(subset="overturns")
         verdict += f", because of {some(overturning['column'])}"
         reasons = undecided(overturning, each, results)
-    first = [_finding(row, each, auc, results.label), *reasons, *beside_the_verdict(results)]
+    first = [_finding(row, each, auc, results.label), *(reasons or [decides]), *against]
     more = [*_reconciled(row, each, auc), *_too_few(row, each, results.label), *symptoms(results)]
-    paragraphs = [" ".join([*first, *untested(results)]), *more, rates, *details]
+    paragraphs = [" ".join(first), rates, *more, *beside, *details]
     return Answer(f"{verdict}.", paragraphs, marks, "AUC")
 
 
@@ -111,7 +113,7 @@ def symptoms(results: Results) -> list[str]:
     left = table["column"][table["not_tried"].notna() & (table["not_tried"] != TOO_MANY)]
     if left.empty:
         return []
-    return [f"These are taken as part of the condition, and not adjusted for: {some(left)}."]
+    return [f"The verdict does not adjust for {some(left)}, taken to be part of the condition."]
 
 
 def _mark(name: str, row: pd.Series, value: str) -> Mark:

@@ -11,6 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from voxaudit.report import names
+from voxaudit.report.guesses import CANNOT_BE_SAID
 from voxaudit.report.names import METRIC_NAMES, model_titles, pair_name
 from voxaudit.report.style import MARKERS, PAGE_WIDTH, PALETTE, new_figure
 from voxaudit.stats.diagnosis import PAIR
@@ -23,6 +24,7 @@ LOOKS: dict[str, dict] = {
     FOUND: {"color": PALETTE[1], "marker": "D"},
     NOT_FOUND: {"color": PALETTE[0], "marker": "o"},
     TOO_FEW: {"color": "0.4", "marker": "o", "markerfacecolor": "white"},
+    CANNOT_BE_SAID: {"color": "0.4", "marker": "x"},
 }
 PANELS_ACROSS = 3
 MAX_ATTRIBUTES = 9
@@ -67,8 +69,11 @@ def draw_gaps(gaps: pd.DataFrame, title: str = "Gaps between subgroups") -> Figu
     reach = 1.08 * max(10, *(abs(limit) for limit in panels[0].get_xlim()))
     panels[0].set_xlim(-min(reach, 105), min(reach, 105))
 
-    figure.suptitle(f"{title}\nLines are 95% intervals; verdicts follow Holm's correction")
-    handles = [Line2D([], [], label=name, markersize=4, **look) for name, look in LOOKS.items()]
+    words, remark = [FOUND, NOT_FOUND, TOO_FEW], "verdicts follow Holm's correction"
+    if (gaps["verdict"] == CANNOT_BE_SAID).all():
+        words, remark = [CANNOT_BE_SAID], "the model is not shown to beat chance"
+    figure.suptitle(f"{title}\nLines are 95% intervals; {remark}")
+    handles = [Line2D([], [], label=word, markersize=4, **LOOKS[word]) for word in words]
     band = Patch(color=BAND, label="a gap this small could be missed")
     figure.legend(handles=[*handles, band], loc="outside lower center", ncols=4)
     return figure

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from voxaudit.report.cells import p_value, percent, spread, with_interval
+from voxaudit.report.guesses import note_on
 from voxaudit.report.names import (
     EVALUATIONS,
     feature_title,
@@ -45,7 +46,7 @@ def gap_displays(gaps: pd.DataFrame) -> list[Display]:
         "table, with any primary contrast in a family of its own. Detectable is the smallest gap "
         "that the corrected test would find four times in five. Enough is how many speakers of "
         f"each class that the metric needs, in each group, would find a gap of "
-        f"{100 * GAP_THAT_MATTERS:.0f} points that often."
+        f"{100 * GAP_THAT_MATTERS:.0f} points that often.{note_on(gaps)}"
     )
     cells = pd.DataFrame(
         {

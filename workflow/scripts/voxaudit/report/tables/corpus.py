@@ -3,8 +3,8 @@
 import pandas as pd
 
 from voxaudit.report.cells import p_value, with_interval
-from voxaudit.report.names import title
-from voxaudit.report.output import MISSING, Display, number
+from voxaudit.report.names import counted, title
+from voxaudit.report.output import MISSING, Display, number, quoted
 
 SHORTCUTS = {
     "demographics": "age and gender",
@@ -31,11 +31,12 @@ def shortcut_display(table: pd.DataFrame) -> Display:
         "verdict beyond the confounds tests that."
     ]
     notes += [
-        f"Skipped for {SHORTCUTS[row.shortcut]}: {row.skipped}."
+        f"The test of {SHORTCUTS[row.shortcut]} is skipped: {quoted(row.skipped)}."
         for row in table.dropna(subset="skipped").itertuples()
     ]
     notes += [
-        f"Recordings with too little of {SHORTCUTS[row.shortcut]}: {row.recordings_lacking}."
+        f"There is too little of {SHORTCUTS[row.shortcut]} in "
+        f"{counted(row.recordings_lacking, 'recording')}."
         for row in table[table["recordings_lacking"].fillna(0) > 0].itertuples()
     ]
     return Display("Shortcuts.", pd.DataFrame(cells), " ".join(notes))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from voxaudit.report.cells import percent, spread, with_interval
 from voxaudit.report.names import model_titles, title
-from voxaudit.report.output import MISSING, Display, number
+from voxaudit.report.output import MISSING, Display, number, quoted
 from voxaudit.report.tables import checks, corpus, headline
 
 RATES = (
@@ -22,12 +22,16 @@ def _rates(table: pd.DataFrame, heading: str, names: pd.Series) -> pd.DataFrame:
     return spread({heading: names}, table["metric"].map(title), values)
 
 
+def not_tested(table: pd.DataFrame) -> list[str]:
+    rows = table.dropna(subset="not_tested").drop_duplicates("corpus").itertuples()
+    return [f"It was not tested on {row.corpus}: {quoted(row.not_tested)}." for row in rows]
+
+
 def external_display(table: pd.DataFrame) -> Display:
-    untested = table.dropna(subset="not_tested").drop_duplicates("corpus")
     notes = [
         f"{RATES} Neither the model nor its threshold was fitted here. A good AUC with a "
         "poor UAR means that the ranking carries over and the threshold does not.",
-        *(f"Not tested on {row.corpus}: {row.not_tested}." for row in untested.itertuples()),
+        *not_tested(table),
     ]
     cells = _rates(table, "Corpus", table["corpus"])
     return Display("The headline on each external corpus.", cells, " ".join(notes))

@@ -38,7 +38,8 @@ def adjusted_display(table: pd.DataFrame) -> Display:
         f"worth; a verdict needs {MIN_TO_TELL} of each. The fall is from the AUC to the adjusted "
         "AUC. A model works beyond a confound at a one-sided p under 0.025, and only then does its "
         "interval lie above 0.5. It uses one if its scores vary with it within a class, which need "
-        "not add to its accuracy. Whoever lacks a confound is left out of its rows."
+        "not add to its accuracy. Whoever lacks a confound is left out of its rows. The report's "
+        "verdict is that of the last row."
     )
     return Display("The model before and after adjusting for confounds.", pd.DataFrame(cells), note)
 
@@ -222,7 +223,7 @@ def clinical_display(table: pd.DataFrame, prevalence: float | None) -> Display:
     share = f"{100 * table['prevalence'].iloc[0]:.3g}%"
     where = f"a prevalence of {share}"
     if prevalence is None:
-        where = f"this corpus's prevalence of {share}; give `prevalence` for that of your clinic"
+        where = f"this corpus's prevalence of {share}, which the setting “prevalence” changes"
     note = (
         f"{INTERVALS} A predictive value is the share of positive, or of negative, results that "
         f"are right. They are for {where}. None of this is adjusted for confounds."

@@ -98,8 +98,9 @@ def run_display(runs: pd.DataFrame) -> Display:
     first = runs.iloc[0]
     note = (
         f"Runs last {first['epochs']} epochs, on {first['segments_per_class']} segments a class "
-        f"from crops of {number(first['crop_seconds'])} s. Training recordings shorter than the "
-        f"crop, and used whole: {first['recordings_under_crop']}."
+        f"from crops of {number(first['crop_seconds'])} s. "
+        f"{first['recordings_under_crop'] or 'None'} of the training recordings were shorter than "
+        "the crop. Any such recording is used whole."
     )
     return Display("Single runs, as the range over seeds.", cells.reset_index(), note)
 

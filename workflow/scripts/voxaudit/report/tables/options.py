@@ -3,7 +3,7 @@
 import pandas as pd
 
 from voxaudit.report.cells import p_value, percent, spread, with_interval
-from voxaudit.report.names import cell_title, feature_title, title
+from voxaudit.report.names import cell_title, feature_title, listed, title
 from voxaudit.report.output import Display, number
 from voxaudit.stats.verdicts import MIN_TO_TEST
 
@@ -56,14 +56,16 @@ def mitigation_displays(table: pd.DataFrame) -> list[Display]:
         "p (Holm)": table["p_holm"].map(p_value),
         "Verdict": table["verdict"].fillna(""),
     }
-    needing = ", ".join(table["method"][table["needs_attribute"]].unique()) or "none"
+    needing = table["method"][table["needs_attribute"]].unique()
     note = (
         "Percent, with paired 95% intervals over the same speakers and folds. The worst group's "
         f"rate is the lowest sensitivity or specificity that rests on {MIN_TO_TEST} or more "
         "speakers; a smaller group may do worse. A gap counts as narrowed only "
         "if it was found before. A gap can close by making the better group worse, so read UAR "
-        f"too. Methods that need the attribute at prediction time: {needing}."
+        "too."
     )
+    if len(needing):
+        note += f" Mitigation by {listed(needing)} needs the attribute at prediction time."
     cell = cell_title(*table[["feature", "layer", "classifier"]].iloc[0])
     return [
         Display(f"Mitigating gaps by {title(str(attribute))}: {cell}.", rows, note)

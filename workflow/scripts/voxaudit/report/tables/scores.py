@@ -5,9 +5,10 @@ from dataclasses import replace
 import pandas as pd
 
 from voxaudit.report.cells import in_units, p_value, spread, with_interval, with_units
+from voxaudit.report.guesses import note_on
 from voxaudit.report.names import listed, model_titles, perturbation_title, title
 from voxaudit.report.output import Display, number
-from voxaudit.report.tables.external import by_corpus
+from voxaudit.report.tables.external import by_corpus, not_tested
 from voxaudit.stats.verdicts import MIN_TO_TELL
 
 INTERVALS = "The intervals are 95%, over speakers."
@@ -77,7 +78,8 @@ def adjusted_display(table: pd.DataFrame) -> Display:
         "confound. Effective speakers are how many that comparison is worth, and a verdict needs "
         f"{MIN_TO_TELL}. A model works beyond a confound at a one-sided p under 0.025, and only "
         "then does its interval lie above zero. It uses one if its estimates vary with it at equal "
-        "true score. Whoever lacks a confound is left out of its rows."
+        "true score. Whoever lacks a confound is left out of its rows. The report's verdict is "
+        "that of the last row."
     )
     return Display("The model before and after adjusting for confounds.", pd.DataFrame(cells), note)
 
@@ -166,7 +168,7 @@ def gap_display(table: pd.DataFrame) -> Display:
         cells = {"With": table["perturbation"].map(perturbation_title), **cells}
     note = (
         "Estimates are drawn toward the mean, so a group that is more ill looks underrated. Only "
-        f"the gap at equal true score is therefore tested. {BIAS} {INTERVALS}"
+        f"the gap at equal true score is therefore tested. {BIAS} {INTERVALS}{note_on(table)}"
     )
     return Display("Gaps between subgroups, in the score's unit.", pd.DataFrame(cells), note)
 
@@ -210,11 +212,10 @@ def confound_display(table: pd.DataFrame) -> Display:
 
 
 def external_display(table: pd.DataFrame) -> Display:
-    untested = table.dropna(subset="not_tested").drop_duplicates("corpus")
     notes = [
         "Nothing was fitted here. A good correlation with a poor concordance means that the "
         f"ranking carries over and the scale does not. {BIAS} {INTERVALS}",
-        *(f"Not tested on {row.corpus}: {row.not_tested}." for row in untested.itertuples()),
+        *not_tested(table),
     ]
     cells = _metrics(table, {"Corpus": table["corpus"]})
     return Display("The headline on each external corpus.", cells, " ".join(notes))
