@@ -86,7 +86,8 @@ ENCODERS = [
     for name in dict.fromkeys(name.removesuffix(FUSION) for name in AUDIT["features"])
     if name in AUDIT["encoders"] and "audit" in config
 ]
-HAS_BASELINE = configuration.is_users(AUDIT["corpus"])
+HAS_BASELINE = HAS_AUDIO and configuration.is_users(AUDIT["corpus"])
+BASELINE_EXTERNAL = [place for place in EXTERNAL if HAS_BASELINE and place not in WITHOUT_AUDIO]
 MATCHING = design.MATCHED in AUDIT["dataset_configs"]
 MITIGATING = bool(AUDIT["mitigation"]["methods"])
 # Single cells are cross-validated beside the nested choice only where something needs them.

@@ -113,7 +113,7 @@ rule needs_audio:
         synthetic=synthetic,
     wildcard_constraints:
         study=one_of(WITHOUT_AUDIO),
-        name="shortcuts",
+        name="shortcuts|hears",
     log:
         "<logs>/{study}/tables/{name}.log",
     threads: 1
@@ -128,6 +128,7 @@ rule needs_audio:
 
 ruleorder: no_audio > decoding_faults
 ruleorder: needs_audio > shortcuts
+ruleorder: needs_audio > hears
 
 
 # With no output, it lists the problems every time that it is asked for.
