@@ -76,7 +76,8 @@ bench: install $(if $(filter peer,$(BENCH)),$(PEER)/.ready)
 		exit $$missed
 
 evidence: install
-	$(BIN)/python benchmarks/evidence.py "$${CORPORA:?name the folder of the corpora}"
+	$(BIN)/python benchmarks/evidence.py "$${CORPORA:?name the folder of the corpora}" \
+		$(if $(PAGES),--pages $(PAGES))
 
 $(PEER)/.ready: | $(READY)
 	$(BIN)/python -m venv $(PEER)

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from evidence_runs import Run, external_name
+from evidence_runs import LOCAL_CONTROLS, Run, external_name
 from voxaudit.report.answers.limits import LOPSIDED
 from voxaudit.report.names import feature_title, listed, model_name, title
+from voxaudit.stats.adaptation import CONTROLS
 from voxaudit.stats.verdicts import FOUND
 from voxaudit.tables import read_table
 from voxaudit.tables.columns import of_model
@@ -79,6 +80,20 @@ class Finished:
     def is_lopsided_on(self, corpus: str) -> bool:
         rates = (self.elsewhere(corpus, name)["value"] for name in ("sensitivity", "specificity"))
         return bool(min(rates) < LOPSIDED)
+
+    def beside_baseline(self, corpus: str) -> pd.Series:
+        return self.row("external_clinical_baseline", corpus=external_name(corpus))
+
+    def with_controls(self, corpus: str, metric: str, people: int = LOCAL_CONTROLS) -> pd.Series:
+        where = {"corpus": external_name(corpus), "local": CONTROLS, "people": people}
+        return self.row("external_recovery", metric=metric, **where)
+
+    @property
+    def rmse(self) -> pd.Series:
+        return self.row("agreement", metric="rmse")
+
+    def rmse_of(self, baseline: str) -> pd.Series:
+        return self.row("baselines", baseline=baseline, metric="rmse")
 
     def changed(self, perturbation: str, metric: str) -> pd.Series:
         return self.row("perturbations", perturbation=perturbation, metric=metric)

@@ -24,6 +24,7 @@ SMALL_GRID: dict[str, Any] = {
 LAYERS = [0, 4, 8, 12]
 NUSD: dict[str, Any] = {"betas": [5], "seeds": [1000, 1100], "epochs": 12}
 PRIVACY_SEEDS = 1
+LOCAL_CONTROLS = 40
 WHISPER, WHISPER_LAYERS = "openai/whisper-base", [2, 4, 6]
 BOTH_TASKS = "both_tasks.csv"
 
