@@ -72,6 +72,7 @@ dependencies:
       - lazy-loader==0.6
       - librosa==0.11.0
       - llvmlite==0.50.0
+      - lxml==6.2.1
       - markdown-it-py==4.4.0
       - markupsafe==3.0.4
       - matplotlib==3.11.2
@@ -122,6 +123,7 @@ dependencies:
       - pyreadline3==3.5.6 ; sys_platform == 'win32'
       - pyroomacoustics==0.11.0
       - python-dateutil==4.0.0
+      - python-docx==1.2.0
       - pyyaml==6.0.5
       - referencing==0.37.0
       - regex==2026.12.23

@@ -79,7 +79,13 @@ def _described(
 
     def summary(kind: str, name: str, values: pd.Series) -> dict[str, Any]:
         counts = {"n": values.count(), "n_missing": size - values.count()}
-        return {"kind": kind, "attribute": name, **counts, "mean": values.mean(), "sd": values.std()}
+        return {
+            "kind": kind,
+            "attribute": name,
+            **counts,
+            "mean": values.mean(),
+            "sd": values.std(),
+        }
 
     yield {"kind": SPEAKERS, "n": size}
     yield {"kind": RECORDINGS, "n": inside.sum()}

@@ -178,7 +178,7 @@ def _verdict(results: Results) -> Sentences:
         "overturned the verdict, that became “undecided”."
     )
     if "bands" in set(results.table("adjusted")["kind"]):
-        yield "For a confound that was given in bands, the interval allowed for what a band can hide."
+        yield "For a confound in bands, the interval allowed for what a band can hide."
     if symptoms := results.settings.get("symptoms"):
         yield f"These were named as symptoms, and so not adjusted for: {listed(symptoms)}."
 
@@ -201,8 +201,8 @@ def _beside(results: Results) -> Sentences:
         yield f"The sites' {what} were compared by Cochran's Q."
     if was_done(results, "matched"):
         yield (
-            f"The whole procedure was repeated on matched pairs of {listed(people(results.label))}, "
-            "who agreed in each categorical confound and were within a quarter of an SD in each "
+            f"The procedure was repeated on matched pairs of {listed(people(results.label))}, who "
+            "agreed in each categorical confound and were within a quarter of an SD in each "
             "numeric one."
         )
     if was_done(results, "shortcuts"):
@@ -324,7 +324,7 @@ def _attacks(results: Results) -> Sentences:
         "and can fit a new classifier."
     )
     if results.study == "nusd":
-        yield f"They got up to {s['probe_segments']} segments of each speaker whom training never saw."
+        yield f"They got up to {s['probe_segments']} segments of each speaker outside training."
     else:
         if set(s["features"]) - set(s["feature_tables"]):
             yield (

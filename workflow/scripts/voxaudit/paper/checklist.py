@@ -31,7 +31,9 @@ def checklist(results: Results) -> list[Item]:
     one_place = "This run compared no sites or corpora."
     no_update = "This run updated no model."
     return [
-        Item("1", "Title"),
+        Item(
+            "1", "Title", open="Say whether the study develops or evaluates a model, and for whom."
+        ),
         Item("2", "Abstract"),
         Item("3a–c", "Context, intended use and health inequalities"),
         Item("4", "Objectives"),
@@ -40,7 +42,9 @@ def checklist(results: Results) -> list[Item]:
         Item("7", "Data preparation", "data", open="What was done before voxaudit read the data."),
         Item("8a–c", "Outcome", "data", open="Its definition, its assessors, and their blinding."),
         Item("9a–c", "Predictors", model, open=how or "Why these, and how speech was recorded."),
-        Item("10", "Sample size", "data", open="How the size was arrived at, and why it is enough."),
+        Item(
+            "10", "Sample size", "data", open="How the size was arrived at, and why it is enough."
+        ),
         Item("11", "Missing data", "data model confounds", "flow participants"),
         Item("12a", "How the data were divided", "validation", open=how),
         Item("12b–c", "Handling of predictors, and building the model", model, open=how),
@@ -57,13 +61,17 @@ def checklist(results: Results) -> list[Item]:
         Item("15", "Model output and threshold", "model", open="Why the output suits its use."),
         Item("16", "Training against evaluation data", "validation elsewhere", "", how)
         if not elsewhere
-        else Item("16", "Training against evaluation data", "elsewhere", "", "How the corpora differ."),
+        else Item(
+            "16", "Training against evaluation data", "elsewhere", "", "How the corpora differ."
+        ),
         Item("17", "Ethical approval"),
         Item("18a–d", "Funding, conflicts of interest, protocol and registration"),
         Item("18e–f", "Sharing of data and code", "software", open="Where each can be had."),
         Item("19", "Patient and public involvement"),
         Item("20a", "Flow of participants", "participants", "flow"),
-        Item("20b", "Their characteristics", "participants", "participants", "Dates and treatments."),
+        Item(
+            "20b", "Their characteristics", "participants", "participants", "Dates and treatments."
+        ),
         Item("20c", "Evaluation data against development data")
         if elsewhere or not own
         else Item("20c", "Evaluation data against development data", "validation"),

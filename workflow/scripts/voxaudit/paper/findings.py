@@ -14,10 +14,10 @@ from voxaudit.evaluation.participants import CLASSES, NUMBER, SCORE, SPEAKERS
 from voxaudit.paper import further
 from voxaudit.paper.analyses import confounds
 from voxaudit.paper.cohort import among, left_out, mean_and_sd
-from voxaudit.paper.further import each_metric, figure, p_is
+from voxaudit.paper.further import each_metric, figure
 from voxaudit.paper.text import Section, headline_of, sections_of, see
 from voxaudit.report.answers.limits import optional
-from voxaudit.report.cells import amount, change, difference, estimate, in_units
+from voxaudit.report.cells import amount, change, difference, estimate, in_units, p_is
 from voxaudit.report.names import EVALUATIONS, listed, method_title, model_name, model_title, title
 from voxaudit.report.output import number
 from voxaudit.report.results import Results
@@ -74,8 +74,9 @@ def _participants(results: Results) -> Sentences:
     table = table[table["among"].isin([EVERYONE, *CLASSES])]
     table = table.assign(who=among(table["among"], results.label))
     sizes = table[(table["kind"] == SPEAKERS) & (table["among"] != EVERYONE)]
-    who = listed(f"{row.n} {row.who}" for row in sizes.itertuples()) if len(sizes) > 1 else ""
-    yield f"{f'There were {who}' if who else 'They are described below'}{see(results, 'participants')}."
+    who = [f"{row.n} {row.who}" for row in sizes.itertuples()]
+    were = f"There were {listed(who)}" if who else "Their characteristics were recorded"
+    yield f"{were}{see(results, 'participants')}."
     ages = table[(table["kind"] == NUMBER) & (table["attribute"] == "age")]
     for name, rows in (("age in years", ages), ("score", table[table["kind"] == SCORE])):
         means = [
@@ -122,7 +123,8 @@ def _of_a_score(results: Results) -> Sentences:
     overall = headline_of(results, "overall").set_index("metric")
     yield (
         f"In {overall.at['rmse', 'n']} speakers, the estimates had "
-        f"{each_metric(overall, 'ccc r spearman rmse mae')}{see(results, 'agreement', 'agreement')}."
+        f"{each_metric(overall, 'ccc r spearman rmse mae')}"
+        f"{see(results, 'agreement', 'agreement')}."
     )
     for row in further.rows_where(optional(results, "baselines"), "gain_low", metric="rmse"):
         names = listed(map(title, row["baseline"].split(" and ")))
@@ -248,7 +250,9 @@ def _sites(results: Results) -> Sentences:
         return
     rows.sort(key=lambda row: row[value])
     each = [f"{number(row[value], 2)} at {row['site']}" for row in rows]
-    values = f"was {listed(each)}" if len(each) <= MOST_SITES else f"ran from {each[0]} to {each[-1]}"
+    values = (
+        f"was {listed(each)}" if len(each) <= MOST_SITES else f"ran from {each[0]} to {each[-1]}"
+    )
     p = rows[0]["p_differ"]
     yield (
         f"By site, the {title(metric)} {values}{see(results, 'sites')}. The sites "

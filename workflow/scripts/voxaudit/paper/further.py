@@ -16,8 +16,9 @@ from voxaudit.report.cells import (
     difference,
     estimate,
     in_units,
-    p_value,
+    p_is,
 )
+from voxaudit.report.guesses import against_chance
 from voxaudit.report.names import feature_title, listed, model_name, perturbation_title, title
 from voxaudit.report.output import number
 from voxaudit.report.results import Results
@@ -77,10 +78,6 @@ def each_metric(rows: pd.DataFrame, metrics: str) -> str:
     return listed(parts) if parts else ""
 
 
-def p_is(p: float) -> str:
-    return f"p {'= ' if p >= 0.001 else ''}{p_value(p)}"
-
-
 def _shift(row: pd.Series, value: str) -> str:
     """A difference with its interval, in the unit of its metric."""
     if row["metric"] in IN_UNITS:
@@ -128,8 +125,8 @@ def _baseline(results: Results) -> Sentences:
 
 def beats_chance(results: Results) -> bool:
     """Or else a gap would be one between guesses."""
-    overall = headline_of(results, "overall").set_index("metric")
-    return bool(overall.at["r", "low"] > 0 if results.is_scored else overall.at["uar", "above_chance"])
+    tried = against_chance(results.table("scores" if results.study == "nusd" else "overall"))
+    return bool(of_model(tried, headline_of(results, "overall").iloc[0])["works"].all())
 
 
 def _gaps(results: Results) -> Sentences:
@@ -202,7 +199,10 @@ def _recovery(results: Results) -> Sentences:
     for name in ("hold_out_recovery", "external_recovery"):
         if (table := optional(results, name)).empty:
             continue
-        own, pointer = table[table["local"] == CONTROLS].dropna(subset="value"), see(results, "", name)
+        own, pointer = (
+            table[table["local"] == CONTROLS].dropna(subset="value"),
+            see(results, "", name),
+        )
         for site, rows in own.groupby(table.columns[0], sort=False):
             rates = rows.pivot(index="people", columns="metric", values="value").dropna()
             if "specificity" not in rates or 0 not in rates.index or len(rates) < 2:
@@ -212,9 +212,10 @@ def _recovery(results: Results) -> Sentences:
                 f"its {metric} from {rates.at[0, metric]:.0%} to {rates.at[size, metric]:.0%}"
                 for metric in rates.columns[::-1]
             )
+            aim = 100 * rows["aimed_specificity"].iloc[0]
             yield (
-                f"At {site}, setting the threshold for {100 * rows['aimed_specificity'].iloc[0]:g}% "
-                f"specificity on {size} local controls took {listed(moves)}, on average{pointer}."
+                f"At {site}, setting the threshold for {aim:g}% specificity on {size} local "
+                f"controls took {listed(moves)}, on average{pointer}."
             )
             pointer = ""
 
@@ -274,7 +275,9 @@ def _attacks(results: Results) -> Sentences:
         yield f"In telling whether two samples were of one speaker, the error was {estimate(row)}."
     for row in rows_where(rows, "low", attack="gender"):
         yield f"Gender was inferred with a UAR of {estimate(row)}."
-    identity = rows["verdict"][rows["attack"].isin(["linear_probe", "nonlinear_probe", "verification"])]
+    identity = rows["verdict"][
+        rows["attack"].isin(["linear_probe", "nonlinear_probe", "verification"])
+    ]
     if (identity != "skipped").any():
         leaks = "leaked" if (identity == "leaks").any() else "was not shown to leak"
         yield f"By these attacks, the speaker's identity {leaks}."

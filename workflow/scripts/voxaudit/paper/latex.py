@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from voxaudit.paper import checklist
-from voxaudit.paper.manuscript import TITLE, Manuscript
+from voxaudit.paper.manuscript import Manuscript
 from voxaudit.paper.references import REFERENCES
 from voxaudit.paper.sizes import GUTTER, column_widths
 from voxaudit.paper.text import CITE, OPEN, SEE, printable
@@ -14,13 +14,17 @@ from voxaudit.report.style import COLUMN_WIDTH, PAGE_WIDTH
 
 MOST_ROWS = 36  # a float cannot break across pages
 MARKUP = {code: text for code, text in LATEX.items() if code < 128} | {ord("`"): "{`}"}
-ACCENTS = dict(zip("̧̀́̂̃̄̆̇̈̊̋̌", "`'^~=u.\"rHvc", strict=True))  # fmt: skip
+ACCENTS = {
+    **{"\u0300": "`", "\u0301": "'", "\u0302": "^", "\u0303": "~", "\u0304": "=", "\u0306": "u"},
+    **{"\u0307": ".", "\u0308": '"', "\u030a": "r", "\u030b": "H", "\u030c": "v", "\u0327": "c"},
+}
 SIGNS = {
     **{chr(code): text for code, text in LATEX.items() if code >= 128},
     **{"“": "``", "”": "''", "‘": "`", "’": "'", "—": "---", "…": r"\dots{}", "\xa0": "~"},
     **{"ß": r"\ss{}", "æ": r"\ae{}", "Æ": r"\AE{}", "ø": r"\o{}", "Ø": r"\O{}", "œ": r"\oe{}"},
     **{"ł": r"\l{}", "Ł": r"\L{}", "ı": r"\i{}", "µ": r"$\mu$", "°": r"$^\circ$"},
 }
+TABLE_TYPE = rf"\scriptsize\setlength{{\tabcolsep}}{{{GUTTER / 2}in}}\extrarowheight=1pt"
 PREAMBLE = rf"""% Compile with: pdflatex paper; bibtex paper; pdflatex paper; pdflatex paper
 \documentclass[11pt,a4paper]{{article}}
 \usepackage[textwidth={PAGE_WIDTH}in,vmargin=22mm]{{geometry}}
@@ -42,7 +46,7 @@ def latex_files(paper: Manuscript) -> dict[str, str]:
         f"tables/table{n}.tex": _floats(display, f"table{n}")
         for n, display in enumerate(paper.tables.values(), 1)
     }
-    body = [r"\begin{document}", rf"\section*{{\LARGE {TITLE}}}"]
+    body = [r"\begin{document}", rf"\section*{{\LARGE {escaped(paper.title)}}}"]
     body += [_paragraph(paper, text) for text in paper.front]
     for part, sections in paper.parts.items():
         body.append(rf"\section{{{part}}}")
@@ -68,7 +72,9 @@ def _paragraph(paper: Manuscript, text: str) -> str:
             numbers = (paper.number(key).split() for key in content)
             pieces.append(f" ({', '.join(_pointer(*number) for number in numbers)})")
         else:
-            pieces.append(rf"\forauthors{{{escaped(content)}}}" if kind == OPEN else escaped(content))
+            pieces.append(
+                rf"\forauthors{{{escaped(content)}}}" if kind == OPEN else escaped(content)
+            )
     return "".join(pieces)
 
 
@@ -81,11 +87,9 @@ def _row(cells: Iterable[object]) -> str:
 
 
 def _columns(widths: list[float]) -> str:
-    return "".join(rf">{{\raggedright\arraybackslash}}p{{{w - GUTTER - 0.001:.3f}in}}" for w in widths)
-
-
-def _setting() -> str:
-    return rf"\scriptsize\setlength{{\tabcolsep}}{{{GUTTER / 2}in}}\renewcommand{{\arraystretch}}{{1.15}}"
+    return "".join(
+        rf">{{\raggedright\arraybackslash}}p{{{w - GUTTER - 0.001:.3f}in}}" for w in widths
+    )
 
 
 def _floats(display: Display, label: str) -> str:
@@ -97,7 +101,7 @@ def _floats(display: Display, label: str) -> str:
         lines += [
             rf"\begin{{{kind}}}[!tp]\centering",
             r"\addtocounter{table}{-1}\caption{Continued.}" if start else caption,
-            _setting(),
+            TABLE_TYPE,
             rf"\begin{{tabular}}{{{_columns(widths)}}}",
             *(r"\toprule", _row(display.cells.columns), r"\midrule"),
             *rows[start : start + MOST_ROWS],
@@ -111,7 +115,7 @@ def _floats(display: Display, label: str) -> str:
 def _long_table(display: Display) -> str:
     lines = [rf"\subsection{{{escaped(display.caption)}}}"] * bool(display.caption)
     lines += [
-        rf"{{{_setting()}\begin{{longtable}}{{{_columns(column_widths(display.cells))}}}",
+        rf"{{{TABLE_TYPE}\begin{{longtable}}{{{_columns(column_widths(display.cells))}}}",
         *(r"\toprule", _row(display.cells.columns), r"\midrule\endhead"),
         *map(_row, display.cells.to_numpy()),
         r"\bottomrule\end{longtable}}",

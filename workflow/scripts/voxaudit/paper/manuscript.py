@@ -15,14 +15,13 @@ from voxaudit.paper.findings import findings
 from voxaudit.paper.limitations import limitations
 from voxaudit.paper.methods import Encoders, methods
 from voxaudit.paper.text import CITE, SEE, Section, for_the_authors, keys_in, spans
-from voxaudit.report import catalogue
+from voxaudit.report import about, catalogue
 from voxaudit.report.answers.limits import optional
 from voxaudit.report.output import Display
 from voxaudit.report.page import STUDY_NAMES
 from voxaudit.report.results import Results
 from voxaudit.report.style import SYNTHETIC
 
-TITLE = "Methods, results and limitations"
 PARTICIPANTS = catalogue.Table(
     "participants", catalogue.BOTH, catalogue.COHORT, cohort.participants_display, words=("label",)
 )
@@ -31,7 +30,7 @@ COMPLETE = (
     "writes one that withholds such groups."
 )
 DRAFT = (
-    "This is a draft. Add the title, abstract, introduction and discussion, and answer or delete "
+    "This is a draft. Add the abstract, introduction and discussion, and answer or delete "
     "each highlighted note. Edit a copy, since the next run replaces this one."
 )
 
@@ -51,6 +50,7 @@ class Drawing(NamedTuple):
 class Manuscript:
     """Tables, figures and references are in the order of their numbers."""
 
+    title: str
     front: list[str]
     parts: dict[str, list[Section]]
     tables: dict[str, Display]
@@ -102,6 +102,7 @@ def write_up(studies: Mapping[str, Study], encoders: Encoders) -> Manuscript:
     notes = [DRAFT, *[COMPLETE] * (min(each.min_speakers for each in reported) == 1)]
     front = [f"{SYNTHETIC}."] * any(each.synthetic for each in reported)
     paper = Manuscript(
+        about.heading(reported[0]),
         [*front, for_the_authors(" ".join(notes))],
         parts,
         {key: made for key, made in shown.items() if isinstance(made, Display)},

@@ -11,6 +11,7 @@ from voxaudit.audit import design
 from voxaudit.features.names import CLINICAL
 from voxaudit.paper import analyses
 from voxaudit.paper.text import Section, cite, for_the_authors, sections_of, was_done
+from voxaudit.report import about
 from voxaudit.report.answers.audit import describe_model
 from voxaudit.report.answers.augmentation import augmentation_methods
 from voxaudit.report.catalogue import TABLE
@@ -94,10 +95,10 @@ def _corpus(results: Results) -> Sentences:
     if corpus.get("where"):
         yield f"Rows of the corpus were selected by {listed(map(str, corpus['where']))}."
     if results.is_scored:
-        yield f"The outcome was the score “{title(results.label)}”."
+        yield f"The outcome was a score, {about.condition(results)}."
     else:
         yield (
-            f"The outcome was the label “{title(results.label)}”, which divided the speakers into "
+            f"The outcome was a label, {about.condition(results)}, which divided the speakers into "
             f"{listed(people(results.label))}."
         )
     yield "Any recording that could not be used was left out, and counted with its reason."
@@ -139,7 +140,11 @@ def _features(results: Results, encoders: Encoders) -> Sentences:
         )
 
     sets = "; ".join(map(described, s["features"]))
-    yield f"The features were {sets}." if len(s["features"]) < 2 else f"The feature sets were: {sets}."
+    yield (
+        f"The features were {sets}."
+        if len(s["features"]) < 2
+        else f"The feature sets were: {sets}."
+    )
     if encoders:
         layers = listed(map(str, s["layers"]))
         yield f"An encoder gave the time mean of each of the layers {layers} that it has."
@@ -292,7 +297,9 @@ def _segments(s: Mapping[str, Any]) -> Sentences:
 
 
 def _networks(s: Mapping[str, Any]) -> Sentences:
-    networks = listed(model_title(m) + (cite(NETWORKS[m]) if m in NETWORKS else "") for m in s["models"])
+    networks = listed(
+        model_title(m) + (cite(NETWORKS[m]) if m in NETWORKS else "") for m in s["models"]
+    )
     yield (
         f"We trained {networks} from scratch, with Adam, for {s['epochs']} epochs, once for each "
         f"seed ({_values(s['seeds'])})."

@@ -41,7 +41,9 @@ def methods_page(results: Results, encoders: Encoders) -> Page:
 def _plain(paragraph: str) -> str:
     """With authors and years, and without the notes on a draft."""
     pieces = (
-        f" ({'; '.join(REFERENCES[key].short() for key in text.split(','))})" if kind == CITE else text
+        f" ({'; '.join(REFERENCES[key].short() for key in text.split(','))})"
+        if kind == CITE
+        else text
         for kind, text in spans(paragraph)
         if kind in (PLAIN, CITE)
     )

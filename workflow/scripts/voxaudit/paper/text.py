@@ -17,6 +17,7 @@ PLAIN, CITE, SEE, OPEN = "plain", "cite", "see", "open"
 MARKED = re.compile("\ufdd0(cite|see|open):([^\ufdd0\ufdd1]*)\ufdd1")
 # Neither XML nor TeX takes these.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff]")
+NOT_MADE = "it could not be made, and the reason is withheld from the archive."
 
 
 class Section(NamedTuple):
@@ -80,7 +81,9 @@ def capital(text: str) -> str:
 
 def was_done(results: Results, table: str) -> bool:
     """Whether an analysis ran, though an archive may withhold what it found."""
-    return table in results.withheld or len(optional(results, table)) > 0
+    if results.lacks(table):
+        return results.skipped(table) != NOT_MADE
+    return len(optional(results, table)) > 0
 
 
 def headline_of(results: Results, table: str) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from docx.shared import Inches, Mm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 
 from voxaudit.paper import checklist
-from voxaudit.paper.manuscript import TITLE, Manuscript
+from voxaudit.paper.manuscript import Manuscript
 from voxaudit.paper.references import REFERENCES
 from voxaudit.paper.sizes import GUTTER, POINTS, column_widths
 from voxaudit.paper.text import CITE, OPEN, SEE, printable
@@ -36,8 +36,8 @@ RULED_STYLE = f"""<w:style {nsdecls("w")} w:type="table" w:customStyle="1" w:sty
 
 def word_file(paper: Manuscript, images: Mapping[str, bytes]) -> bytes:
     """`images` has each figure as a PNG that knows its size."""
-    document = _blank()
-    document.add_heading(TITLE, 0)
+    document = _blank(title := printable(paper.title))
+    document.add_heading(title, 0)
     for text in paper.front:
         _paragraph(document, paper, text)
     for part, sections in paper.parts.items():
@@ -53,7 +53,9 @@ def word_file(paper: Manuscript, images: Mapping[str, bytes]) -> bytes:
 
     _on_a_new_page(document, "Tables")
     for key, display in paper.tables.items():
-        _caption(document, paper.number(key), display.caption).paragraph_format.keep_with_next = True
+        _caption(
+            document, paper.number(key), display.caption
+        ).paragraph_format.keep_with_next = True
         _table(document, display, together=True)
         document.add_paragraph(printable(display.note), SMALL).paragraph_format.space_after = Pt(14)
     _on_a_new_page(document, "Figures")
@@ -71,10 +73,10 @@ def word_file(paper: Manuscript, images: Mapping[str, bytes]) -> bytes:
     return _without_dates(document)
 
 
-def _blank() -> Document:
+def _blank(title: str) -> Document:
     document = docx.Document()
     facts, page = document.core_properties, document.sections[0]
-    facts.title, facts.author, facts.comments = TITLE, "", ""
+    facts.title, facts.author, facts.comments = title[:255], "", ""
     page.page_width, page.page_height = A4
     page.left_margin = page.right_margin = Inches((A4[0].inches - PAGE_WIDTH) / 2)
     small = document.styles.add_style(SMALL, document.styles["Normal"].type).paragraph_format

@@ -1,6 +1,7 @@
 """Putting the archive together."""
 
 import hashlib
+import html
 import json
 import re
 import zipfile
@@ -21,11 +22,11 @@ from voxaudit.workflow.sources import CONFIG, PUBLISHED, SLURM_PROFILE
 
 README = Path(__file__).with_name("README.md.jinja")
 CHECKSUMS = "SHA256SUMS"
-TEXT_SUFFIXES = (".tsv", ".tex", ".html")
+TEXT_SUFFIXES = (".tsv", ".tex", ".html", ".bib", ".svg", ".docx")
 PERSON_COLUMNS = {"recording", "speaker"}
 SHORTEST_ID = 5
 NUMBER = re.compile(r"[+-]?[\d.]+(e[+-]?\d+)?", flags=re.IGNORECASE)
-EMBEDDED_FILE = re.compile(r";base64,[\w+/=]+")
+EMBEDDED_FILE = re.compile(r";base64,[\w+/=\s]+")
 
 
 def archive_members(
@@ -113,7 +114,7 @@ def require_anonymous(results: Mapping[str, Path], names: Iterable[str]) -> None
     for path in results.values():
         if path.suffix not in TEXT_SUFFIXES:
             continue
-        text = EMBEDDED_FILE.sub("", path.read_text(encoding="utf-8"))
+        text = _as_read(path)
         header = text.partition("\n")[0].split("\t") if path.suffix == ".tsv" else []
         if columns := sorted(PERSON_COLUMNS.intersection(header)):
             raise InputError(
@@ -126,6 +127,18 @@ def require_anonymous(results: Mapping[str, Path], names: Iterable[str]) -> None
                     f"{path}: it holds {name!r}, a participant's ID, file or folder, so it cannot "
                     "be published; if a subgroup's column holds that, take it out of `subgroups`."
                 )
+
+
+def _as_read(path: Path) -> str:
+    """A file's text without the escapes of its format, behind which `pat\\_17` would pass."""
+    if path.suffix == ".docx":
+        with zipfile.ZipFile(path) as parts:
+            names = (name for name in parts.namelist() if name.endswith((".xml", ".rels")))
+            return html.unescape("\n".join(parts.read(name).decode() for name in names))
+    text = EMBEDDED_FILE.sub("", path.read_text(encoding="utf-8"))
+    if path.suffix in (".tex", ".bib"):
+        return re.sub(r"\\(?=[&%$#_])", "", text)
+    return text if path.suffix == ".tsv" else html.unescape(text)
 
 
 def _is_distinctive(name: str) -> bool:

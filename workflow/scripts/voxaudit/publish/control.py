@@ -13,13 +13,24 @@ import pandas as pd
 from voxaudit.corpora.feature_tables import LABEL_WARNING
 from voxaudit.errors import Skipped
 from voxaudit.evaluation.covariates import read_covariates, suspects
+from voxaudit.paper.folder import write_paper
+from voxaudit.paper.manuscript import Study, complete_study
 from voxaudit.publish.audit_rules import audit_rules
+from voxaudit.publish.participants import shown_participants
 from voxaudit.publish.people import people_of, share_people
 from voxaudit.publish.score_rules import score_rules
-from voxaudit.publish.study_copy import ALL, Copy, control_table, lay_out, redraw
+from voxaudit.publish.study_copy import (
+    ALL,
+    Copy,
+    PublicResults,
+    as_published,
+    control_table,
+    lay_out,
+    redraw,
+)
 from voxaudit.publish.withholding import Rules, nusd_rules, shared_rules, unchanged, without_groups
 from voxaudit.report import catalogue
-from voxaudit.report.page import render_page
+from voxaudit.report.page import render_pages, write_pages
 from voxaudit.report.results import Results, inside
 from voxaudit.report.style import figures_in
 from voxaudit.stats.folds import is_score
@@ -56,7 +67,7 @@ def withholding_rules(
     predictions, headline, by_recording = (
         read_result(files[name]) for name in ("predictions", "headline", "by_recording")
     )
-    scored, known = is_score(headline["truth"]), known.as_decided(by_recording)
+    scored, described, known = is_score(headline["truth"]), known, known.as_decided(by_recording)
     severities, everyone = known.severities, known.labelled
     people = people_of(
         *(
@@ -67,11 +78,13 @@ def withholding_rules(
         ),
         *(headline, severities, known.sites(), min_speakers),
     )
+    participants = partial(shown_participants, people, described)
     if scored:
-        return score_rules(people, headline, known, columns)
+        return score_rules(people, headline, known, columns) | {"participants": participants}
     rules = shared_rules(
         *(people, predictions, headline, by_recording, known.confounds, known.adjusted_for()),
         *(known.demographics(), known.conditions, columns, severities, settings["prevalence"]),
+        participants,
     )
     if place != "audit":
         return nusd_rules(rules, people) if place == "nusd" else rules
@@ -93,12 +106,18 @@ def public_results(
     folder: Path,
     min_speakers: int,
 ) -> tuple[dict[str, Path], dict[str, str]]:
-    """The `files` by name in the archive, with any new ones in `folder`, and what they lack.
+    """The `files` and the paper by name in the archive, any new ones in `folder`, and what they lack.
 
     `people`, `settings` and `corpora` are by corpus, and hold the external ones too.
     """
+
+    def paper_of(each: Mapping[str, Study]) -> dict[str, Path]:
+        written = write_paper(each, models, folder / "paper")
+        return {f"{PUBLISHED}/paper/{name}": path for name, path in written.items()}
+
     if min_speakers == 1:
-        return dict(files), {}
+        whole = {n: complete_study(r, settings[n], people[n].values()) for n, r in studies.items()}
+        return {**files, **paper_of(whole)}, {}
 
     def rules_of(place: str) -> Rules:
         return withholding_rules(place, people[place], settings[place], min_speakers)
@@ -109,7 +128,7 @@ def public_results(
         except Skipped:  # an external corpus was not tested, and `external` only says why
             return dict.fromkeys(["flow", "overall", "differences"], unchanged)
 
-    public, reported = {}, {}
+    public, reported, drafted = {}, {}, {}
     withheld: dict[str, str] = {}
     for study, results in studies.items():
         copy = Copy(results, folder / study, min_speakers, people[study], settings[study])
@@ -121,15 +140,15 @@ def public_results(
         earlier = [read for place, read in corpora.items() if place.split("/")[0] in reported]
         again = share_people(corpora[study], earlier)
         reported[study], listed = _controlled(copy, without_groups(rules) if again else rules)
+        drafted[study] = Study(reported[study], partial(as_published, copy))
         withheld |= {f"{study}/{name}": what for name, what in listed.items()}
         for path in reported[study].files:
             if path.parent.name in ("tables", "figures"):
                 place = f"{PUBLISHED}/{study}/{path.parent.name}"
                 for file in figures_in(path) if path.is_dir() else [path]:
                     public[f"{place}/{file.relative_to(path.parent).as_posix()}"] = file
-    public[f"{PUBLISHED}/report.html"] = page = folder / "report.html"
-    page.parent.mkdir(parents=True, exist_ok=True)
-    page.write_text(render_page(reported, models), encoding="utf-8")
+    pages = write_pages(render_pages(reported, models), folder)
+    public |= {f"{PUBLISHED}/{name}": path for name, path in pages.items()} | paper_of(drafted)
 
     declared = {path for results in studies.values() for path in results.files}
     for name, path in files.items():  # what a rule of the user's own wrote
@@ -164,10 +183,11 @@ def _controlled(copy: Copy, rules: Rules) -> tuple[Results, dict[str, str]]:
     if count := len(results.remarks) - len(remarks):
         copy.withheld["warnings"] = f"{count} of {len(results.remarks)} remarks on the corpus"
         remarks.append(f"remarks that count people or quote their data are withheld: {count}")
-    public = replace(
-        results,
+    public = PublicResults(
+        *(results.study, results.settings, results.label, results.synthetic),
         files=[copy.moved.get(path, path) for path in results.files],
         remarks=remarks,
+        captions=copy.captions,
         withheld=[name for name in tables if f"tables/{name}" in copy.withheld],
         min_speakers=copy.min_speakers,
     )

@@ -1,34 +1,34 @@
 """One study's files on their way into the archive: each table thinned, and all else redrawn."""
 
-import filecmp
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from matplotlib.figure import Figure
-
 from voxaudit.errors import Skipped
-from voxaudit.publish.audit_rules import coarse_densities
+from voxaudit.paper.text import NOT_MADE
+from voxaudit.publish.figures import COARSER
 from voxaudit.publish.withholding import TOO_FEW
 from voxaudit.report import catalogue
-from voxaudit.report.figures.scores import draw_bands
-from voxaudit.report.output import Display
 from voxaudit.report.results import Results
+from voxaudit.report.style import figures_in
 from voxaudit.tables import read_table, write_table
 from voxaudit.tables.results import read_result, store
 
 ALL = "all of it"
 WHOLE = "it is withheld from the archive, as it would give a group of under {} speakers away."
 PART = "Parts are withheld from the archive, as they would give a group of under {} speakers away."
-# These figures are drawn from people's own rows. Any other such figure is withheld.
-COARSER: dict[str, Callable] = {
-    "figure4_densities": coarse_densities,
-    "agreement": lambda _, bands, label, min_speakers: draw_bands(bands, label),
-}
+LESS = "it is drawn again, with less in it"
+
+
+@dataclass(frozen=True)
+class PublicResults(Results):
+    captions: Mapping[str, str] = field(default_factory=dict)  # of the figures that were redrawn
+
+    def caption(self, name: str) -> str:
+        return self.captions.get(name) or super().caption(name)
 
 
 @dataclass
@@ -42,6 +42,7 @@ class Copy:
     words: Mapping[str, Any]
     moved: dict[Path, Path] = field(default_factory=dict)  # each file that is not as it was
     withheld: dict[str, str] = field(default_factory=dict)  # what of it, by a file's name
+    captions: dict[str, str] = field(default_factory=dict)
 
     def tables(self) -> dict[str, Path]:
         return catalogue.by_name(self.results.files)
@@ -69,7 +70,7 @@ def control_table(copy: Copy, table_name: str, rule: Callable | None) -> None:
         table = read_result(path)
     except Skipped as reason:
         if _counts_few(str(reason), copy.min_speakers):
-            store(whole, copy.new_path(file), synthetic=copy.results.synthetic)
+            store(Skipped(NOT_MADE), copy.new_path(file), synthetic=copy.results.synthetic)
             copy.withheld[name] = "the reason why it is skipped"
         return
     shown = rule(table) if rule and len(table) else table[:0]
@@ -102,50 +103,50 @@ def _source(copy: Copy, entry: catalogue.Entry) -> str:
     return "changed" if any(tables[name] in copy.moved for name in entry.sources) else "same"
 
 
-def _from_copies(copy: Copy, entry: catalogue.Entry) -> Any:
-    if _source(copy, entry) == "rows":
+def as_published(copy: Copy, entry: catalogue.Entry) -> Any:
+    """An entry's table or figure, from the thinned tables."""
+    source, sources = _source(copy, entry), copy.sources()
+    if isinstance(entry, catalogue.Figure) and entry.name in COARSER and source != "same":
+        whole = {**copy.rows, **copy.tables()}
+        return COARSER[entry.name].draw(
+            lambda name: read_result(sources[name]),
+            lambda name: read_result(whole[name]),
+            *(copy.words, copy.min_speakers),
+        )
+    if source == "rows":
         raise Skipped(WHOLE.format(copy.min_speakers))
-    return entry.make(copy.sources(), copy.words)
+    made = entry.make(sources, copy.words)
+    if source == "same" or isinstance(entry, catalogue.Figure):
+        return made
+    displays, note = made if isinstance(made, list) else [made], PART.format(copy.min_speakers)
+    return [replace(display, note=f"{display.note} {note}".strip()) for display in displays]
 
 
 def lay_out(copy: Copy, entry: catalogue.Table) -> None:
-    def noted() -> list[Display]:
-        made = _from_copies(copy, entry)
-        displays, note = made if isinstance(made, list) else [made], PART.format(copy.min_speakers)
-        return [replace(display, note=f"{display.note} {note}".strip()) for display in displays]
-
     if _source(copy, entry) != "same":
-        copy.write(entry, noted)
-
-
-def _loses_nothing(copy: Copy, entry: catalogue.Figure) -> bool:
-    """Whether the thinned tables give the very same files."""
-    if entry.many:
-        return False
-    with TemporaryDirectory() as folder:
-        draw = partial(_from_copies, copy, entry)
-        entry.write(draw, Path(folder), copy.results.synthetic, quiet=True)
-        return all(filecmp.cmp(Path(folder, n), copy.path(n), shallow=False) for n in entry.files())
+        copy.write(entry, partial(as_published, copy, entry))
 
 
 def redraw(copy: Copy, entry: catalogue.Figure) -> None:
-    def stamped(figure: Figure) -> Figure:
-        # Above the line that marks synthetic data.
-        note = PART.format(copy.min_speakers) + "\n\n" * copy.results.synthetic
-        figure.text(0.5, 1, note, ha="center", va="bottom", fontsize=6)
-        return figure
+    """What it lacks is said in its caption, which leaves the figure fit to print."""
 
-    def draw() -> Figure | Iterator[tuple[str, Figure]]:
-        made: Any
+    def draw() -> Any:
+        made = as_published(copy, entry)
+        copy.withheld[name], caption = LESS, f"{entry.caption} {PART.format(copy.min_speakers)}"
         if entry.name in COARSER:
-            tables, words = entry.arguments(copy.sources(), copy.words)
-            made = COARSER[entry.name](*tables, **words, min_speakers=copy.min_speakers)
-        else:
-            made = _from_copies(copy, entry)
-        copy.withheld[name] = "it is drawn again, with less in it"
-        return ((key, stamped(figure)) for key, figure in made) if entry.many else stamped(made)
+            caption = COARSER[entry.name].caption
+            copy.withheld[name] = f"it is drawn in another form, with this caption: {caption}"
+        copy.captions[entry.name] = caption
+        return made
 
-    source = _source(copy, entry)
-    if source == "rows" or (source == "changed" and not _loses_nothing(copy, entry)):
-        copy.withheld[name := f"figures/{entry.name}"] = ALL
-        copy.write(entry, draw)
+    if _source(copy, entry) == "same":
+        return
+    copy.withheld[name := f"figures/{entry.name}"] = ALL
+    copy.write(entry, draw)
+    if all(_contents(copy.folder / file) == _contents(copy.path(file)) for file in entry.files()):
+        del copy.withheld[name]
+        copy.captions.pop(entry.name, None)
+
+
+def _contents(path: Path) -> dict[str, bytes]:
+    return {f.name: f.read_bytes() for f in (figures_in(path) if path.is_dir() else [path])}

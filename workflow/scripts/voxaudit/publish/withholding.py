@@ -49,6 +49,7 @@ def shared_rules(
     suspects: Table,
     severities: pd.Series | None,
     prevalence: float | None,
+    participants: Callable[[Table], Table],
 ) -> Rules:
     bands = curves.Bands(people, predictions, headline, prevalence)
     verdict = Verdict(people, confound_values)
@@ -77,6 +78,7 @@ def shared_rules(
         **of_the_corpus,
         **only_if(people.is_testable, of_the_model),
         "models": verdict.models,
+        "participants": participants,
         "confound_counts": partial(_confound_counts, people, suspects),
         "confounds": partial(_confounds, people, suspects),
         "overlap": partial(curves.overlap, people, headline_recordings, adjusted_for),
