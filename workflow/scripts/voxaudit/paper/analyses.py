@@ -79,7 +79,11 @@ def _pooling(results: Results) -> Sentences:
 def _clinical(results: Results) -> Sentences:
     if was_done(results, "clinical"):
         given = results.settings.get("prevalence")
-        at = f"a prevalence of {100 * given:g}%" if given else "the prevalence that is stated"
+        at = (
+            f"a prevalence of {100 * given:g}%"
+            if given
+            else "the prevalence that is given with them"
+        )
         yield f"Predictive values followed from Bayes's rule, at {at}."
     if results.settings.get("own_risks"):
         yield (

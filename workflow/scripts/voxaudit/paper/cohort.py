@@ -11,7 +11,7 @@ from voxaudit.evaluation.participants import CATEGORY, CLASSES, RECORDINGS, SCOR
 from voxaudit.paper.text import capital
 from voxaudit.report.cells import in_units, spread
 from voxaudit.report.names import people, title
-from voxaudit.report.output import MISSING, Display, number
+from voxaudit.report.output import MISSING, Display, number, quoted
 from voxaudit.report.style import COLUMN_WIDTH
 
 FLOW_CAPTION = "From the corpus to the analysis: what was left out, and why."
@@ -75,7 +75,10 @@ def draw_flow(flow: pd.DataFrame, participants: pd.DataFrame, label: str) -> Fig
 
     lines = ["None was left out"]
     if len(lost := left_out(flow).sort_values("n", ascending=False, kind="stable")):
-        reasons = [f"{row.n}: {row.reason}" for row in lost[:MOST_REASONS].itertuples()]
+        words = lost["reason"].str.replace("^bad ", "no valid ", regex=True).map(quoted)
+        reasons = [f"{n}: {reason}" for n, reason in zip(lost["n"], words, strict=True)][
+            :MOST_REASONS
+        ]
         reasons += [f"{lost['n'][MOST_REASONS:].sum()}: other reasons"] * (len(lost) > MOST_REASONS)
         wrapped = (textwrap.wrap(text, 34, subsequent_indent="   ") for text in reasons)
         lines = [f"{lost['n'].sum()} left out", *(line for each in wrapped for line in each)]

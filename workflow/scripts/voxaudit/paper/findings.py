@@ -74,17 +74,19 @@ def _participants(results: Results) -> Sentences:
     table = table[table["among"].isin([EVERYONE, *CLASSES])]
     table = table.assign(who=among(table["among"], results.label))
     sizes = table[(table["kind"] == SPEAKERS) & (table["among"] != EVERYONE)]
-    who = [f"{row.n} {row.who}" for row in sizes.itertuples()]
-    were = f"There were {listed(who)}" if who else "Their characteristics were recorded"
-    yield f"{were}{see(results, 'participants')}."
+    found = (
+        [f"There were {listed(f'{r.n} {r.who}' for r in sizes.itertuples())}"] if len(sizes) else []
+    )
     ages = table[(table["kind"] == NUMBER) & (table["attribute"] == "age")]
     for name, rows in (("age in years", ages), ("score", table[table["kind"] == SCORE])):
         means = [
-            "{} (SD {})".format(*mean_and_sd(row)) + f" in {row['who']}".replace(EVERYONE, "all")
+            "{} (SD {})".format(*mean_and_sd(row)) + f" in {row['who']}" * (row["who"] != EVERYONE)
             for _, row in rows.dropna(subset="sd").iterrows()
         ]
-        if means:
-            yield f"The mean {name} was {listed(means)}."
+        found += [f"The mean {name} was {listed(means)}"] if means else []
+    first, *others = found or ["The speakers are described as far as that is possible"]
+    yield f"{first}{see(results, 'participants')}."
+    yield from (f"{text}." for text in others)
 
 
 def _of_a_label(results: Results) -> Sentences:

@@ -4,15 +4,17 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+import pandas as pd
+
 from voxaudit.paper import checklist
 from voxaudit.paper.manuscript import Manuscript
 from voxaudit.paper.references import REFERENCES
-from voxaudit.paper.sizes import GUTTER, column_widths
+from voxaudit.paper.sizes import GUTTER, column_widths, lines_of
 from voxaudit.paper.text import CITE, OPEN, SEE, printable
 from voxaudit.report.output import LATEX, Display
 from voxaudit.report.style import COLUMN_WIDTH, PAGE_WIDTH
 
-MOST_ROWS = 36  # a float cannot break across pages
+MOST_LINES = 54  # a float cannot break across pages
 MARKUP = {code: text for code, text in LATEX.items() if code < 128} | {ord("`"): "{`}"}
 ACCENTS = {
     **{"\u0300": "`", "\u0301": "'", "\u0302": "^", "\u0303": "~", "\u0304": "=", "\u0306": "u"},
@@ -69,8 +71,7 @@ def _paragraph(paper: Manuscript, text: str) -> str:
         if kind == CITE:
             pieces.append(rf"~\cite{{{','.join(content)}}}")
         elif kind == SEE:
-            numbers = (paper.number(key).split() for key in content)
-            pieces.append(f" ({', '.join(_pointer(*number) for number in numbers)})")
+            pieces.append(", ".join(_pointer(*number.split()) for number in content))
         else:
             pieces.append(
                 rf"\forauthors{{{escaped(content)}}}" if kind == OPEN else escaped(content)
@@ -96,7 +97,8 @@ def _floats(display: Display, label: str) -> str:
     widths, rows = column_widths(display.cells), [*map(_row, display.cells.to_numpy())]
     kind = "table" if sum(widths) < COLUMN_WIDTH + 0.01 else "table*"
     lines = [r"% Needs \usepackage{array,booktabs}."]
-    for start in range(0, len(rows), MOST_ROWS):
+    page = (lines_of(display.cells, widths).cumsum() - 1) // MOST_LINES
+    for start, own in pd.Series(rows).groupby(page):
         caption = rf"\caption{{{escaped(display.caption)}}}\label{{{label}}}"
         lines += [
             rf"\begin{{{kind}}}[!tp]\centering",
@@ -104,7 +106,7 @@ def _floats(display: Display, label: str) -> str:
             TABLE_TYPE,
             rf"\begin{{tabular}}{{{_columns(widths)}}}",
             *(r"\toprule", _row(display.cells.columns), r"\midrule"),
-            *rows[start : start + MOST_ROWS],
+            *own,
             *(r"\bottomrule", r"\end{tabular}"),
             rf"\par\smallskip\parbox{{{sum(widths):.1f}in}}{{{escaped(display.note)}}}",
             rf"\end{{{kind}}}",

@@ -105,7 +105,7 @@ def _setting(results: Results) -> Sentences:
             )
         return
     if not results.settings.get("prevalence"):
-        yield "Predictive values are for this corpus's share of positives, which a clinic's is not."
+        yield "Predictive values are for this corpus's prevalence, and a clinic's may be far lower."
     if not was_done(results, "severity"):
         yield "Severity was not analysed, so the sensitivity to mild cases is unknown."
     if not was_done(results, "retest"):

@@ -1,6 +1,6 @@
 """Putting the paper together: its text, and the tables, figures and works that it points to."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,7 +14,7 @@ from voxaudit.paper import checklist, cohort
 from voxaudit.paper.findings import findings
 from voxaudit.paper.limitations import limitations
 from voxaudit.paper.methods import Encoders, methods
-from voxaudit.paper.text import CITE, SEE, Section, for_the_authors, keys_in, spans
+from voxaudit.paper.text import CITE, PLAIN, SEE, Section, for_the_authors, keys_in, spans
 from voxaudit.report import about, catalogue
 from voxaudit.report.answers.limits import optional
 from voxaudit.report.output import Display
@@ -65,15 +65,19 @@ class Manuscript:
                 return f"{word} {[*shown].index(key) + 1}"
         return ""
 
-    def resolved(self, paragraph: str) -> Iterator[tuple[str, Any]]:
-        """As `spans`, but a citation or a pointer has a list of keys, all of which are there."""
+    def resolved(self, paragraph: str) -> list[tuple[str, Any]]:
+        """As `spans`, but a citation has a list of keys, and a pointer one such as `Table 2`."""
+        pieces: list[tuple[str, Any]] = []
         for kind, content in spans(paragraph):
-            if kind not in (CITE, SEE):
-                yield kind, content
-                continue
-            there = (*self.references, *self.tables, *self.figures)
-            if keys := [key for key in content.split(",") if key in there]:
-                yield kind, keys
+            if kind == CITE:
+                pieces.append((CITE, content.split(",")))
+            elif kind != SEE:
+                pieces.append((kind, content))
+            elif numbers := [*filter(None, map(self.number, content.split(",")))]:
+                before = pieces.pop()[1]  # it joins the brackets of an interval
+                opened = f"{before[:-1]}; " if before.endswith(")") else f"{before} ("
+                pieces += [(PLAIN, opened), (SEE, numbers), (PLAIN, ")")]
+        return pieces
 
 
 def complete_study(results: Results, words: Mapping[str, Any], rows: Iterable[Any]) -> Study:

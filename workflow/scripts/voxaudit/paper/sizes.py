@@ -6,8 +6,8 @@ import pandas as pd
 from voxaudit.report.style import COLUMN_WIDTH, PAGE_WIDTH
 
 POINTS = 8  # the type of a table
-LETTER, GUTTER = 0.056, 0.12  # inches, of a usual letter and of the space between two columns
-UNBROKEN = 20  # letters of a cell that stay on one line, such as a figure with its interval
+LETTER, GUTTER = 0.062, 0.1  # inches, of a usual letter and of the space between two columns
+UNBROKEN = 18  # letters of a cell that stay on one line, such as a figure with its interval
 
 
 def column_widths(cells: pd.DataFrame) -> list[float]:
@@ -15,7 +15,7 @@ def column_widths(cells: pd.DataFrame) -> list[float]:
     wanted, least = [], []
     for name, column in cells.items():
         longest, word = column.astype(str).str.len().max(), max(map(len, f"{name} -".split()))
-        least.append(min(max(longest, word + 1), UNBROKEN))
+        least.append(min(max(longest, word) + 1, UNBROKEN))
         wanted.append(max(longest, least[-1]))
     most, fewest = (LETTER * np.array(letters) + GUTTER for letters in (wanted, least))
     total = COLUMN_WIDTH if most.sum() <= COLUMN_WIDTH else PAGE_WIDTH
@@ -24,3 +24,9 @@ def column_widths(cells: pd.DataFrame) -> list[float]:
         return [*(widths * total / widths.sum())]
     spare = np.sqrt(most - fewest)  # so that one very long cell does not take it all
     return [*(fewest + (total - fewest.sum()) * spare / spare.sum())]
+
+
+def lines_of(cells: pd.DataFrame, widths: list[float]) -> np.ndarray:
+    """About how many lines each row takes."""
+    lengths = LETTER * cells.astype(str).map(len).to_numpy()
+    return np.ceil(lengths / (np.array(widths) - GUTTER)).max(axis=1).clip(1)

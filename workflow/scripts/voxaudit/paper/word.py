@@ -100,7 +100,7 @@ def _paragraph(document: Document, paper: Manuscript, text: str) -> None:
             numbers = sorted(paper.references.index(key) + 1 for key in content)
             paragraph.add_run(f"\xa0[{', '.join(map(str, numbers))}]")
         elif kind == SEE:
-            paragraph.add_run(f" ({', '.join(map(paper.number, content))})")
+            paragraph.add_run(", ".join(content))
         elif kind == OPEN:
             note = paragraph.add_run(f"[For the authors: {content}]")
             note.font.highlight_color = WD_COLOR_INDEX.YELLOW

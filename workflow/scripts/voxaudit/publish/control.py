@@ -106,9 +106,10 @@ def public_results(
     folder: Path,
     min_speakers: int,
 ) -> tuple[dict[str, Path], dict[str, str]]:
-    """The `files` and the paper by name in the archive, any new ones in `folder`, and what they lack.
+    """The `files` and the paper by name in the archive, and what they lack.
 
-    `people`, `settings` and `corpora` are by corpus, and hold the external ones too.
+    New files go into `folder`. `people`, `settings` and `corpora` are by corpus, and hold the
+    external ones too.
     """
 
     def paper_of(each: Mapping[str, Study]) -> dict[str, Path]:
