@@ -18,24 +18,23 @@ properties:
       cohort_lists:
         description: "Pitt, optional: the paper's `dataset_filenames.xlsx`, for its exact cohorts."
         type: string
-      path: {type: string, description: "The manifest, or the folder of ADReSS or ADReSSo."}
+      path: {type: string, description: "The manifest, a folder of audio, or the folder of ADReSS or ADReSSo."}
       test_labels: {type: string, description: "ADReSS and ADReSSo, optional: the test set's labels."}
-      label: {type: string, minLength: 1, description: "Manifest: the column to predict."}
+      label: {type: string, minLength: 1, description: "The column to predict. With `gender`, female is 1."}
       target:
         type: string
         minLength: 1
         description: >-
-          Manifest: a score to predict, in place of `label`. A `label` beside it then says who is a
-          patient.
+          A score to predict, in place of `label`. A `label` beside it then says who is a patient.
       audio:
         description: >-
-          Manifest, optional: the folder of audio. With no `path` column, each recording's file is
-          found there by its ID. With one, the paths start there. `false` says that there is none.
+          The folder of audio, in which each recording is found by its ID or its `path`. `false`
+          says that there is none.
         anyOf: [{type: string, not: {enum: ["false", "False"]}}, {const: false}]
       join:
         description: >-
-          Manifest, optional: more tables, joined on the keys that they share. Each is a path, or
-          such as `{path: people.csv, keys: {Participant: ID}}`.
+          More tables, joined on the columns that they share. Each is a path, or such as `{path:
+          people.xlsx, sheet: All, keys: {Participant: ID}}`.
         type: array
         items:
           type: [string, object]
@@ -53,8 +52,7 @@ properties:
               additionalProperties: {type: string}
       pattern:
         description: >-
-          Manifest, optional: takes columns from each recording's name and folders, such as
-          `"{speaker}_{task}.wav"`.
+          Takes columns from each recording's name and folders, such as `"{speaker}_{task}.wav"`.
         type: string
       feature_tables:
         description: "External corpora only: its own table for each name in `feature_tables`."
@@ -62,19 +60,18 @@ properties:
         additionalProperties: {type: string, minLength: 1}
       sheet:
         description: >-
-          Manifest, optional: the workbook's sheet. By default it is the one visible sheet that has
-          the columns.
+          The workbook's sheet. By default it is the one visible sheet that has the columns.
         type: [string, integer]
       columns:
         description: >-
-          Manifest, optional: your headers for our columns, such as `{recording: Sample_ID, speaker:
-          Patient}`.
+          Your headers for our columns, such as `{recording: Sample_ID, speaker: Patient}`. Other
+          keys then use our names.
         type: object
         additionalProperties: {type: string, minLength: 1}
       positive:
         description: >-
-          Manifest, optional: the patients' values of the label, such as `[PD]`. For a score, a
-          range such as `{at_least: 10}` or `{under: 24}`.
+          The patients' values of the label, such as `[PD]`, or a range such as `{at_least: 10}` or
+          `{under: 24}`.
         anyOf: &values
           - type: [string, number, boolean]
           - {type: array, minItems: 1, items: {type: [string, number, boolean]}}
@@ -84,18 +81,17 @@ properties:
             additionalProperties: {type: [number, string], pattern: '^-?[0-9]+([.][0-9]+)?$'}
       negative:
         description: >-
-          Manifest, optional: the controls' values or range. Any third value is then left out and
-          counted. It is needed if the label has more than one other value.
+          The controls' values or range, if the label has a third value, which is then left out and
+          counted.
         anyOf: *values
       female:
-        description: "Manifest, optional: the value of `gender` or `sex` that means a woman, such as `2`."
+        description: "The value of `gender` or `sex` that means a woman, such as `2`."
         anyOf: *values
       male:
-        description: "Manifest, optional: the value that means a man. Give it together with `female`."
+        description: The value that means a man. Give it together with `female`.
         anyOf: *values
       where:
-        description: >-
-          Manifest, optional: keeps the rows with these values or ranges, such as `{task: vowel}`.
+        description: "Keeps the rows with these values or ranges, such as `{task: vowel}`."
         type: object
         propertyNames: {type: string}
         additionalProperties: {anyOf: *values}
@@ -250,7 +246,7 @@ properties:
     default: []
   augment:
     description: >-
-      Train on degraded copies of each recording too, with a random mix of these: any of `noise`,
+      Train on degraded copies of each recording too, with a random mix of any of `noise`,
       `telephone`, `codec`, `reverberation` and `level`.
     type: array
     uniqueItems: true
@@ -263,7 +259,7 @@ properties:
     maximum: 20
     default: 3
   augment_seed:
-    description: It draws the degraded copies.
+    description: Seeds the degraded copies.
     type: integer
     minimum: 0
     maximum: 4294967295
@@ -284,7 +280,7 @@ properties:
   layers:
     description: >-
       An encoder runs those of these that it has. A number is an index into transformers'
-      `hidden_states`.
+      `hidden_states`, and `latent` comes before them.
     type: array
     minItems: 1
     uniqueItems: true
@@ -440,9 +436,8 @@ properties:
     default: false
   audited:
     description: >-
-      Cells named before any result, as `[{feature: wav2vec2, layer: 8, classifier: svm}]`. The first
-      is the headline. Without this key the headline is the nested choice, and Tables IV and VI hold
-      wav2vec2 layers 8 and 9 with the SVM and 9 and 10 with the MLP, or else the grid's best cell.
+      Cells to examine in detail, named before any result, as `[{feature: wav2vec2, layer: 8,
+      classifier: svm}]`. The first is the headline, fitted as in the fairness paper.
     type: array
     minItems: 1
     uniqueItems: true
@@ -475,7 +470,7 @@ properties:
     additionalProperties: false
     required: [attribute, metric]
     properties:
-      attribute: {type: string, description: One of `subgroups`.}
+      attribute: {type: string, description: "With `metric`: one gap to test outside Holm's correction. It is one of `subgroups`."}
       metric: {enum: [sensitivity, specificity, uar, auc], description: "`sensitivity`, `specificity`, `uar` or `auc`."}
   mitigation:
     description: Cures to try on the headline, and on the first audited cell.

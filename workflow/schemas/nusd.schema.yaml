@@ -13,28 +13,20 @@ properties:
         description: "`daic-woz`, `adress` or `adresso` for those downloads, `manifest` for any other corpus."
         type: string
       path: {type: string, description: "The download's folder, or the manifest."}
-      test_labels: {type: string, description: "ADReSS and ADReSSo, optional: the test set's labels."}
-      label: {type: string, minLength: 1, description: "Manifest: the column to predict."}
+      test_labels: {type: string, description: As for the audit.}
+      label: {type: string, minLength: 1, description: As for the audit.}
       audio:
-        description: >-
-          Manifest, optional: the folder of audio. With no `path` column, each recording's file is
-          found there by its ID. With one, the paths start there.
+        description: As for the audit.
         type: string
       sheet:
-        description: >-
-          Manifest, optional: the workbook's sheet. By default it is the one visible sheet that has
-          the columns.
+        description: As for the audit.
         type: [string, integer]
       columns:
-        description: >-
-          Manifest, optional: your headers for our columns, such as `{recording: Sample_ID, speaker:
-          Patient}`.
+        description: As for the audit.
         type: object
         additionalProperties: {type: string, minLength: 1}
       positive:
-        description: >-
-          Manifest, optional: the patients' values of the label, such as `[PD]`. For a score, a
-          range such as `{at_least: 10}` or `{under: 24}`.
+        description: As for the audit.
         anyOf: &values
           - type: [string, number, boolean]
           - {type: array, minItems: 1, items: {type: [string, number, boolean]}}
@@ -43,27 +35,24 @@ properties:
             propertyNames: {enum: [at_least, under]}
             additionalProperties: {type: [number, string], pattern: '^-?[0-9]+([.][0-9]+)?$'}
       negative:
-        description: >-
-          Manifest, optional: the controls' values or range. Any third value is then left out and
-          counted. It is needed if the label has more than one other value.
+        description: As for the audit.
         anyOf: *values
       female:
-        description: "Manifest, optional: the value of `gender` or `sex` that means a woman, such as `2`."
+        description: As for the audit.
         anyOf: *values
       male:
-        description: "Manifest, optional: the value that means a man. Give it together with `female`."
+        description: As for the audit.
         anyOf: *values
       where:
-        description: >-
-          Manifest, optional: keeps the rows with these values or ranges, such as `{task: vowel}`.
+        description: As for the audit.
         type: object
         propertyNames: {type: string}
         additionalProperties: {anyOf: *values}
       synthetic:
-        description: Marks every table and figure as synthetic. The demo's corpus always is.
+        description: As for the audit.
         type: boolean
   on_bad_recording:
-    description: Overrides the top-level key for this study.
+    description: As for the audit.
     enum: [fail, exclude]
   models:
     description: >-
@@ -134,7 +123,10 @@ properties:
           default: adversary
         lambda: {type: number, minimum: 0, default: 0, description: The speaker term's weight.}
         blocks:
-          description: A λ for each named block, in place of `lambda`.
+          description: >-
+            A λ for each named block, in place of `lambda`. `ecapa` has `stem`, `block1` to
+            `block3`, `mix`, `pooling` and `embedding`, and `depaudionet` has `conv1`, `conv2`,
+            `lstm1` and `lstm2`.
           type: object
           additionalProperties: {type: number, minimum: 0}
           default: {}
@@ -156,8 +148,8 @@ properties:
           minimum: 0
   gpu_graphs:
     description: >-
-      On a GPU, keep the segments on the device and run each step as one CUDA graph. It is
-      untested on a GPU.
+      On a GPU, keep the segments on the device and run each step as one CUDA graph. It agrees with
+      the CPU, but its speed is unmeasured.
     type: boolean
     default: false
   epochs:
@@ -210,47 +202,37 @@ properties:
     minimum: 2
     default: 20
   subgroups:
-    description: >-
-      The attributes to compare: any manifest column, or the default ones, which are used where
-      the corpus has them.
+    description: As for the audit.
     type: array
     uniqueItems: true
     items: {type: string}
     default: [gender, age_group, site]
   age_cutoff:
-    description: The highest age, in completed years, of the younger age group.
+    description: As for the audit.
     type: integer
     minimum: 0
     default: 65
   confounds:
-    description: >-
-      The columns that the verdict adjusts for. By default they are `age`, `gender`, and any other
-      whose name is a usual confound's, such as a site, a microphone or education.
+    description: As for the audit.
     type: array
     uniqueItems: true
     items: {type: string}
   symptoms:
-    description: >-
-      Columns that are part of the condition, and so are neither adjusted for nor tried. A `*` in a
-      name stands for any text.
+    description: As for the audit.
     type: array
     uniqueItems: true
     items: {type: string}
     default: []
   severity:
-    description: >-
-      A column that says how ill a patient is, such as `mmse`. It gives sensitivity by severity, and
-      gaps adjusted for it.
+    description: As for the audit.
     type: string
   prevalence:
-    description: >-
-      The share of people with the condition where the test would be used, for the predictive values
-      and the decision curve. By default it is the corpus's own.
+    description: As for the audit.
     type: number
     exclusiveMinimum: 0
     exclusiveMaximum: 1
   specificity:
-    description: The fixed specificity at which sensitivity is also given.
+    description: As for the audit.
     type: number
     exclusiveMinimum: 0
     exclusiveMaximum: 1
