@@ -1,6 +1,9 @@
 """What a recording holds that cannot be a symptom: the room, the hiss, and a filter's edges.
 
 Levels are in dB from full scale. A band's level is that of white noise with its density.
+
+A held vowel has no pause, so its only background is a steady hiss, which is told from breathiness
+by its smooth spectrum.
 """
 
 import numpy as np

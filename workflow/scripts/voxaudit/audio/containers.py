@@ -1,6 +1,10 @@
 """Whether a file is whole, by the sizes that its container declares.
 
 FFmpeg decodes a cut-off file as a shorter one, and does not say so.
+
+A file that is shorter than its own header or index says is an error. A WAV with no size, or an Ogg
+file with no end mark, is kept whole with a warning, because a cut would not show. Raw AMR, and an
+MP3 with no Xing or Info tag, state no length at all.
 """
 
 import re

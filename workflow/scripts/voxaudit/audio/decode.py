@@ -1,4 +1,8 @@
-"""From a file to the one channel that is measured, and what is wrong with one that is unusable."""
+"""From a file to the one channel that is measured, and what is wrong with one that is unusable.
+
+Channels are averaged. If they cancel, as with a miswired lead, the loudest is used alone, with a
+warning.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 

@@ -2,6 +2,8 @@
 
 `perturb` makes the changes that a model is tested with. Each family here leaves that one out: it
 has another generator, or ranges with a gap around the test's value, or both.
+
+So a test is unseen, but it lies between things that were seen.
 """
 
 import zlib

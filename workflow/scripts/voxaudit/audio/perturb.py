@@ -1,4 +1,8 @@
-"""What a clinic does to a recording. Each change keeps the length, and is the same in every run."""
+"""What a clinic does to a recording. Each change keeps the length, and is the same in every run.
+
+Noise is set against the recording's mean power. The telephone is a Butterworth band in G.711 µ-law.
+The room measures 5 × 4 × 2.8 m, and its microphone is 1.5 m away.
+"""
 
 import io
 import zlib

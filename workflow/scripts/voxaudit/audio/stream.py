@@ -1,4 +1,10 @@
-"""A file's samples, decoded by FFmpeg to the end of its stream."""
+"""A file's samples, decoded by FFmpeg to the end of its stream.
+
+It goes by the file's content and not its name, and opens nothing but that file. A few rare kinds of
+WAV that FFmpeg misreads go through libsndfile. Joined MP3, Ogg or AAC files are kept whole, unless
+the sample rate or channels change midway. Joined WAV files get a warning. Joined M4A files are an
+error, and so is damage in FLAC.
+"""
 
 import math
 import zipfile

@@ -1,4 +1,7 @@
-"""Whether anything in a recording has a voice's pitch."""
+"""Whether anything in a recording has a voice's pitch.
+
+A whisper or a very hoarse voice can have none, and a buzz or a beep has one.
+"""
 
 import numpy as np
 

@@ -1,4 +1,9 @@
-"""The baseline that a headline has to beat: a linear model of a few clinical measures."""
+"""The baseline that a headline has to beat: a linear model of a few clinical measures.
+
+It is a logistic regression, or for a score a ridge regression, with a fixed penalty, and is tested
+in the headline's own folds. Speech rate and pauses join the voice's measures only in running
+speech. “Not shown to differ” does not mean that the two models are equal.
+"""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeAlias

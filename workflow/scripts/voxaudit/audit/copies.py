@@ -2,6 +2,9 @@
 
 So folds are dealt as without them, and nothing can test one as a recording. Only a fit looks up
 its own rows' copies, which keep their speaker, and so stay with them in every inner fold.
+
+The feature and classifier are chosen on held-out training speakers' recordings and copies. The
+replication's tables stay plain. An SVM's fits slow down with the square of the number of rows.
 """
 
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,9 @@
-"""The grid that a config describes: its tasks, its cells, and the cells to audit."""
+"""The grid that a config describes: its tasks, its cells, and the cells to audit.
+
+A task is a label to predict here, and not what the speaker was asked to say. Pitt has three: `ci`,
+`depression` among those with cognitive impairment, and `depression_all`, which includes the
+controls and serves Table V only.
+"""
 
 import re
 from collections.abc import Mapping

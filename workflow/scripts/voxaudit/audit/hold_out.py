@@ -1,4 +1,9 @@
-"""Cross-validation that leaves out one site at a time, where `hold_out` names the sites' column."""
+"""Cross-validation that leaves out one site at a time, where `hold_out` names the sites' column.
+
+A speaker who was recorded at two sites trains the model of neither. A model's score is the log
+likelihood ratio, because a risk rises with the training set's share of patients, which is lowest
+just when a site full of patients is left out.
+"""
 
 from collections.abc import Mapping
 

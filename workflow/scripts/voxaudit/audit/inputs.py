@@ -1,4 +1,8 @@
-"""From stored features to what a classifier is given: layers are fused, and gaps are filled."""
+"""From stored features to what a classifier is given: layers are fused, and gaps are filled.
+
+Neighbouring layers are much alike, so a fusion's weight of zero does not mean that a layer holds
+nothing.
+"""
 
 from dataclasses import replace
 from typing import NamedTuple

@@ -1,4 +1,8 @@
-"""What a feature gives away of a speaker."""
+"""What a feature gives away of a speaker.
+
+The feature that is attacked is that of the cell which the headline's procedure picks when it is
+given everyone.
+"""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path

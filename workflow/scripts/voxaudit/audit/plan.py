@@ -1,4 +1,8 @@
-"""Whom the audit tests, and what to refuse or warn of before any long work."""
+"""Whom the audit tests, and what to refuse or warn of before any long work.
+
+A cohort with under five speakers of a class is skipped, with the reason. If that follows only from
+a fault in decoding, the run stops.
+"""
 
 from collections.abc import Mapping
 from typing import Any

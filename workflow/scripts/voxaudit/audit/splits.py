@@ -1,4 +1,8 @@
-"""The paper's splits, made over units: speakers, or recordings as in the paper."""
+"""The paper's splits, made over units: speakers, or recordings as in the paper.
+
+Each is scikit-learn's stratified `train_test_split`. A speaker who has both labels counts by their
+first recording.
+"""
 
 import numpy as np
 import pandas as pd

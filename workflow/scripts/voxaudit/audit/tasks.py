@@ -3,6 +3,10 @@
 Each task gets a model of its own, whose output is its *evidence*: a log likelihood ratio, or an
 estimate of the score. A person's is the weighted mean over their tasks, so one that they lack
 counts neither way. The weights are learned from the training speakers' held-out evidence.
+
+A task with too few training speakers goes to one more model, which is fitted on all tasks. So does
+an external corpus's task that the main one lacks. A supplied model's outputs are averaged with
+equal weights.
 """
 
 from collections.abc import Callable, Iterator, Mapping

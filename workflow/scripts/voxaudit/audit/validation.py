@@ -2,6 +2,11 @@
 
 Each fold fits a named cell, or the one that did best in trials on that fold's training speakers.
 The trials also pick a cell with nobody held out, under the repeat and fold `EVERYONE`.
+
+That nested choice costs 55 fits for each cell at 5 folds and 5 repeats, which is why logistic
+regression is the only default classifier outside the replication. Different cells score on
+different scales, so each fold's scores are turned into risks before they are pooled. In the tables,
+the choice has `nested` as its `feature` and `classifier`.
 """
 
 from collections.abc import Iterator, Mapping, Sequence

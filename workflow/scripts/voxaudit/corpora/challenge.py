@@ -1,4 +1,10 @@
-"""The ADReSS and ADReSSo challenges as distributed: their files, sheets and labels."""
+"""The ADReSS and ADReSSo challenges as distributed: their files, sheets and labels.
+
+ADReSS gives its full enhanced recordings, and not the chunks, with CHAT transcripts. ADReSSo gives
+those of its diagnosis task, with segmentations, and has ages and genders only if `test_labels`
+does. The label `ad` comes from the class's folder. The replication follows the official split, but
+the report's answers come from cross-validation over both sets together.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Mapping

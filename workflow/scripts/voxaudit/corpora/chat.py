@@ -1,4 +1,8 @@
-"""CHAT transcripts: who speaks when, and what the header says of the participant."""
+"""CHAT transcripts: who speaks when, and what the header says of the participant.
+
+Other speakers' utterances are cut out with any overlap. An interviewer's remark that has no times
+stays in the audio, and `check` counts those.
+"""
 
 import re
 from dataclasses import dataclass, field

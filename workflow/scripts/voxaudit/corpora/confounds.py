@@ -1,4 +1,11 @@
-"""The columns to adjust for, those to try, and the severity, as numbers or as categories."""
+"""The columns to adjust for, those to try, and the severity, as numbers or as categories.
+
+A column of numbers with more than six values is a number, and so is one of dates. Any other is a
+category, of up to 100 values. Places, devices and columns whose last word is `id` or `code` are
+always categories. Beyond age, gender and the places, a usual confound counts only if nine in ten of
+each class have a value and it is no ID. Naming `confounds` replaces the defaults, which are then
+tried like any other column.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase

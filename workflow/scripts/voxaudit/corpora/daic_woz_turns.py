@@ -1,6 +1,9 @@
 """A DAIC-WOZ transcript as the participant's turns, with the corpus's known faults repaired.
 
 The errata are those that Bailey and Plumbley's daic_woz_process corrects.
+
+The spans that the distributor scrubbed stay, and so does any of the interviewer's voice that
+reached the participant's microphone.
 """
 
 import math

@@ -3,6 +3,9 @@
 A model that gets the label, a fact from the manifest, or the rows' order in a table that is sorted
 by label, seems to work without hearing anything. Each rule on content asks for a coincidence that
 a measure of speech would hardly show.
+
+So a shuffled row counter is left out under any name. So are a recoded label, a year of birth that
+follows the manifest's ages, and a column that is filled in for one class only.
 """
 
 import re

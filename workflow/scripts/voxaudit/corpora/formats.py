@@ -1,4 +1,8 @@
-"""The table of corpus formats. The Snakefile imports it, so their readers are in `inspection`."""
+"""The table of corpus formats. The Snakefile imports it, so their readers are in `inspection`.
+
+A reader gives a `Corpus`. It reports bad recordings as problems, and raises `InputError` only when
+it can read nothing. If a new format cuts the audio, the report's methods must say how.
+"""
 
 from collections.abc import Mapping
 from pathlib import Path

@@ -1,4 +1,13 @@
-"""Joining another table to a manifest's rows. A row takes at most one of the other's."""
+"""Joining another table to a manifest's rows. A row takes at most one of the other's.
+
+The keys are the recording if both tables name it, or else the person, with any visit, session or
+task that both have. A plain `id` of numbers could count the rows, so it joins a column of another
+name only if `keys` says so. IDs such as `007` and `7` join, unless either table has both.
+
+A recording with several rows that differ is an error. Where both tables have a column, the
+manifest's value stands and the other fills its gaps. A disagreement is a warning, and in the
+outcome an error.
+"""
 
 import re
 from collections.abc import Collection, Mapping

@@ -1,4 +1,8 @@
-"""A manifest's rows under our column names, each with its recording's ID and its audio file."""
+"""A manifest's rows under our column names, each with its recording's ID and its audio file.
+
+Without a column `recording`, the ID is the file's name less its suffix. Names that collide get
+their folders too, as in `spk01/a`.
+"""
 
 import os
 import unicodedata

@@ -1,4 +1,10 @@
-"""Who of an external corpus is in the main corpus too."""
+"""Who of an external corpus is in the main corpus too.
+
+IDs are compared without case, punctuation or leading zeros. If over a fifth of the speakers with
+equal IDs differ in gender or age, all are taken for other people, unless one ID has the same audio
+in both. With no gender or age to compare, they are left out. A copy that was resampled or
+compressed again is not found.
+"""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple

@@ -2,6 +2,10 @@
 
 Nothing there marks a clinical score, a time or a fact about the person as such. So the rules are
 stricter than for a table of features alone, and a doubtful column counts as the manifest's.
+
+That is any column that the config names; that is named like a clinical score, a time, the
+recording's length or the outcome; that stays the same within a person or a visit, or runs one way
+through a person's rows; or that has at most six whole numbers.
 """
 
 import re

@@ -2,6 +2,9 @@
 
 A field takes any text within one folder's or file's name, and so does `*`, whose text is dropped.
 As in Snakemake, `{speaker,P_\\d+}` limits a field to a regular expression.
+
+The pattern is matched to the end of the name, with any audio suffix. A name that does not fit is an
+error, and so is one that fits in two ways.
 """
 
 import re

@@ -1,4 +1,8 @@
-"""The DementiaBank Pitt corpus as distributed: transcripts, media and clinical spreadsheet."""
+"""The DementiaBank Pitt corpus as distributed: transcripts, media and clinical spreadsheet.
+
+It follows the distributor's notes and other users' accounts of the files. If the audio of a
+person's earliest qualifying visit is bad, no later visit replaces it.
+"""
 
 import filecmp
 from collections.abc import Mapping

@@ -1,4 +1,9 @@
-"""Finding Pitt's Cookie Theft files, and reading the paper's lists of them."""
+"""Finding Pitt's Cookie Theft files, and reading the paper's lists of them.
+
+The transcript `901-0.cha` goes with the audio `901-0` or `901-0c`, as WAV if there is one. The
+edition `Pitt` is noise-reduced and `Pitt-orig` is not, and only their folders' names tell them
+apart. The lists hold 229, 180 and 156 recordings, in which five people appear twice.
+"""
 
 import re
 from collections.abc import Collection

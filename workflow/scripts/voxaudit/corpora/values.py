@@ -1,4 +1,8 @@
-"""The cells that a config picks with `positive`, `negative` or `where`."""
+"""The cells that a config picks with `positive`, `negative` or `where`.
+
+Words match in any spelling, and numbers by value, so `01` is `1.0`. A code for a missing value is
+in no range, and an empty label is never a control's.
+"""
 
 from collections.abc import Mapping
 from typing import Any

@@ -2,6 +2,10 @@
 
 Praat's binding is under the GPL and openSMILE's licence does not go with that, so no process may
 load both. This is the only module that imports the binding, and only when it measures.
+
+Praat gets the audio at 16 kHz, never denoised or normalised. Pitch's range runs from the 5th to the
+95th percentile. Jitter and shimmer are local, and the formants are medians over the voiced frames.
+To save time, CPPS takes a frame every 0.01 s, and not the usual 0.002 s. A whisper has only CPPS.
 """
 
 import math

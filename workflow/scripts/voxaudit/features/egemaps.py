@@ -1,4 +1,7 @@
-"""The 88 eGeMAPS v02 functionals, from openSMILE."""
+"""The 88 eGeMAPS v02 functionals, from openSMILE.
+
+A recording of over 30 minutes gets the mean of windows of up to 10.
+"""
 
 import math
 from typing import Any

@@ -1,4 +1,8 @@
-"""Getting a model onto the disk before any job that may lack a network needs it."""
+"""Getting a model onto the disk before any job that may lack a network needs it.
+
+Only the files that get loaded are downloaded. If the cache loses them, the next run fetches the
+same revision again.
+"""
 
 import errno
 import hashlib

@@ -1,6 +1,9 @@
 """From a feature's name in the config to its extractor.
 
 The imports stand in the functions, so that a job waits only for the libraries that it uses.
+
+A new hand-made feature has `load()` and `column_names()`, and a title in `report/names.py`. A new
+architecture has `load(model, precision, device)`.
 """
 
 import gc

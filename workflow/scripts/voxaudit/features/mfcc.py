@@ -1,4 +1,7 @@
-"""The time mean of 40 MFCCs, c0 included."""
+"""The time mean of 40 MFCCs, c0 included.
+
+They are librosa's, with a window of 2048 samples and a hop of 512.
+"""
 
 import librosa
 import numpy as np

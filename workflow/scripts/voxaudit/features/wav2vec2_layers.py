@@ -1,6 +1,12 @@
 """Layers that stand in for some of transformers' own in a network of wav2vec2-base's architecture.
 
 They use the same weights, and in fp32 change no result beyond rounding. They take one recording.
+
+On any CPU, the convolutions and feed-forward layers take a tile of frames at a time, since
+transformers holds 6.5 MB for each second of audio in every copy of the first convolution's output.
+On an AMD CPU with AVX-512, matrix products go through oneDNN, in about half the time. The torch for
+CUDA 12 lacks that, and bf16 on a CPU. Where a device has no bf16, fp32 runs with a warning. In
+fp32, a GPU runs plain transformers.
 """
 
 import copy

@@ -1,4 +1,8 @@
-"""Whisper's encoder, in fp32. It pads every input to 30 s, and the means leave the padding out."""
+"""Whisper's encoder, in fp32. It pads every input to 30 s, and the means leave the padding out.
+
+Its top layer is taken after the final layer normalisation. In the large models that resemble
+wav2vec2 it is taken before that step, and so is not `last_hidden_state`.
+"""
 
 import math
 

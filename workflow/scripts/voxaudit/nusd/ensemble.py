@@ -1,4 +1,9 @@
-"""A setting's runs taken together: their votes, histories and GDV, and the attacks on them."""
+"""A setting's runs taken together: their votes, histories and GDV, and the attacks on them.
+
+The `reseeded` control fits the paper's probe on one seed's baseline and tests it on the next
+seed's, which protects nobody. Against the refitted attackers it equals the baseline. With a single
+seed, one more baseline is trained for it.
+"""
 
 from collections.abc import Mapping, Sequence
 

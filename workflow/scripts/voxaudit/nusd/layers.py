@@ -1,4 +1,8 @@
-"""What a trained network's layers hold about speakers whom it was not trained on."""
+"""What a trained network's layers hold about speakers whom it was not trained on.
+
+A layer's vector for a segment is each channel's mean over time, at the selected epoch. One
+speaker's segments share a label, so some of the label's GDV is really the speaker's.
+"""
 
 from collections.abc import Callable, Mapping
 

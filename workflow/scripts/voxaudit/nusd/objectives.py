@@ -2,6 +2,12 @@
 
 A speaker term takes the speaker head's logits and the true speakers. It is added, times λ, to the
 label's loss.
+
+`maximise` and `adversary` take minus the speaker loss. `equalise` and `confuse` take the
+Kullback–Leibler divergence of the head's guess from a uniform one, and `equalise_variance` the
+squared error. The paper's authors propose loss equalisation in a later paper, but these definitions
+are our own, and have not been checked against its code. The gradients agree with the paper's two
+full backward passes to 1e-10 in float64.
 """
 
 import math

@@ -1,4 +1,9 @@
-"""From the NUSD study's corpus and runs to its cohort, its predictions and its tables."""
+"""From the NUSD study's corpus and runs to its cohort, its predictions and its tables.
+
+Risks and thresholds come from the dev speakers, so without a test set there is no fixed
+specificity, reliability or decision curve. The verdict is judged recording by recording, and allows
+for the headline's being the best of several settings on the same speakers.
+"""
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations

@@ -2,6 +2,9 @@
 
 A span is a row of (recording, start, stop): an index into the recordings and a range of steps,
 which are samples or spectrogram frames. A span shorter than a segment is padded when it is cut.
+
+Each training recording is cropped from a random start, and the crops are cut into segments. A run
+draws as many of each class as the smaller has, once and not in every epoch.
 """
 
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,9 @@
-"""The paper's speaker-level scoring, and its rule for choosing an epoch."""
+"""The paper's speaker-level scoring, and its rule for choosing an epoch.
+
+A recording's score is its share of positive segments. A speaker's is the mean over their
+recordings, and is positive above one half. The selected epoch has the highest dev F1 − dev loss /
+10 + training F1 / 4 − training loss / 10.
+"""
 
 from typing import NamedTuple
 

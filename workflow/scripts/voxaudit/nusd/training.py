@@ -1,4 +1,14 @@
-"""Trains one network by the paper's recipe: as a baseline, or against a speaker head."""
+"""Trains one network by the paper's recipe: as a baseline, or against a speaker head.
+
+The mean and standard deviation of the drawn segments normalise all three sets, and are saved with
+the weights. Adam takes batches of 10 segments from each class, and its rate falls by a tenth after
+every second epoch. All the settings of one seed start from the same weights and see the same
+batches.
+
+A run uses one thread, so on one CPU and one version of torch a seed always gives the same weights.
+A killed run resumes from its last finished epoch, unless its settings, labels, audio, code or
+version of torch have changed.
+"""
 
 import hashlib
 import json

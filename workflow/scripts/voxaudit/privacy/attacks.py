@@ -3,6 +3,13 @@
 `pieces` has a row for each embedding, and the columns `speaker`, `recording`, `order` (the piece's
 place in its recording) and `gender` (`female`, `male` or missing). It may have the label as
 `truth`, and places in columns whose names start with `site`. Pieces must not overlap.
+
+`paper_probe` and `paper_probe_refitted` are a default SVM among all speakers. `linear_probe` is a
+linear discriminant with shrinkage, and `nonlinear_probe` an RBF SVM after whitening. Those four
+need 4 speakers, `verification` needs 8, and `gender` 5 of each.
+
+The attacker obtains the embeddings, and can run the model on audio of people they know. No attack
+here sees earlier layers or the audio, reconstructs speech, or asks who was in the training set.
 """
 
 from collections.abc import Callable, Mapping

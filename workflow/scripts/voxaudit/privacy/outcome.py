@@ -1,4 +1,7 @@
-"""What an attack gives, and its interval. The speaker is the unit."""
+"""What an attack gives, and its interval. The speaker is the unit.
+
+The intervals are widened, since one speaker's errors depend on the others'.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,15 @@
-"""Does a model work beyond the confounds, does it use them, and how much of its AUC is left?"""
+"""Does a model work beyond the confounds, does it use them, and how much of its AUC is left?
+
+Everything is computed from held-out scores, so no model is refitted. The adjusted AUC weights each
+recording by its overlap weight, and a speaker's recordings and repeats share one speaker's. The
+intervals allow for the fit of the weights, and are clustered by speaker. The fall's upper end is
+taken on the logit scale of the adjusted AUC where that is wider.
+
+A model must pass the test `_beyond` and have an interval above 0.5. Where it fails the test, or has
+too few speakers, the interval is extended to 0.5. So `low` is above 0.5 exactly when the model is
+shown to work beyond the confound. A fall that is close to a large part can get either word at any
+size.
+"""
 
 from collections.abc import Callable, Mapping
 from functools import partial

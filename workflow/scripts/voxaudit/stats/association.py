@@ -1,4 +1,9 @@
-"""How much of the label does one column, or a set of features, give away by itself?"""
+"""How much of the label does one column, or a set of features, give away by itself?
+
+A column's test permutes the labels on one row of each speaker, with a rank sum or Pearson's
+chi-square. A numeric column whose link is not monotone, such as a sample rate, should be passed as
+categorical.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

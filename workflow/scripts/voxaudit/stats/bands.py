@@ -1,6 +1,10 @@
 """Confounds that are known only in bands, such as age groups.
 
 Within a band the patients are still the older, so a model that hears only age keeps some AUC.
+
+The bands' own AUC says how steeply the risk rises, and so what a model that hears the number
+exactly would keep within them. If the score follows the bands, `MARGIN` times that is taken off the
+interval.
 """
 
 import re

@@ -1,4 +1,8 @@
-"""Do a group's predicted probabilities match how often the condition is present?"""
+"""Do a group's predicted probabilities match how often the condition is present?
+
+It is descriptive, with no correction for the number of groups. Risks are compared to six decimals,
+and one on the edge of two bins is in the upper one.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

@@ -1,4 +1,10 @@
-"""Before and after a mitigation, on the same speakers: what changed, and whether a gap narrowed."""
+"""Before and after a mitigation, on the same speakers: what changed, and whether a gap narrowed.
+
+A gap that was found is `narrowed` if it is significantly smaller, `reversed` if it has changed sign
+and is not shown to be smaller, and otherwise `not shown`. Any gap is `widened` if it is
+significantly larger. The worst rate is the lowest sensitivity or specificity that rests on five or
+more speakers.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace

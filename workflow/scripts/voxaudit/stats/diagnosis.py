@@ -1,4 +1,18 @@
-"""Is a gap a threshold problem (equal AUC, unequal rates) or a representation problem?"""
+"""Is a gap a threshold problem (equal AUC, unequal rates) or a representation problem?
+
+The first of these that fits is the diagnosis:
+
+- `no gap to explain`: no gap was found for the pair.
+- `threshold`: a rate differs, and the AUC gap's whole interval is within `AUC_MARGIN`. That takes
+  many hundreds of speakers a group.
+- `representation`: AUC differs.
+- `threshold, representation not excluded`: the intervals of the gaps in sensitivity and specificity
+  lie on opposite sides of zero.
+- `undetermined`: anything else.
+
+The `cause` is `representation or case mix` if AUC differs and too few patients have a severity, and
+`case mix not excluded` if no gap that was found is still significant at equal severity.
+"""
 
 import pandas as pd
 

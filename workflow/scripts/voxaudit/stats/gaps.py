@@ -1,4 +1,14 @@
-"""Gaps in sensitivity, specificity, UAR and AUC between the groups of an attribute."""
+"""Gaps in sensitivity, specificity, UAR and AUC between the groups of an attribute.
+
+The verdict is `gap found` if `p_holm` is under 0.05. Otherwise it is `too few to tell` if a group
+has under 20 speakers of a class that the metric needs, or else `no gap detected`. `n_a` and `n_b`
+count patients for sensitivity, controls for specificity, and everyone for UAR and AUC. Each
+`family` has its own 5%, and `family_size` counts its tests. `n_missing` counts the speakers with a
+row that lacks the attribute, which is left out of that attribute alone.
+
+A gap belongs to the models that were fitted. If features encode gender, a model of shuffled labels
+learns their chance link with it, and unequal prevalence alone gives real gaps in the rates.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations

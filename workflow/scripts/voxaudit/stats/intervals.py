@@ -1,4 +1,8 @@
-"""Intervals for an estimate or a difference, and what a cohort could detect."""
+"""Intervals for an estimate or a difference, and what a cohort could detect.
+
+A rate has Wilson's interval. AUC has Wilson's at the larger of DeLong's and Hanley and McNeil's
+variances.
+"""
 
 import numpy as np
 from scipy.optimize import brentq

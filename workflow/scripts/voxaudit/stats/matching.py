@@ -1,4 +1,8 @@
-"""Pairing each patient with a control who is like them, and how alike the classes then are."""
+"""Pairing each patient with a control who is like them, and how alike the classes then are.
+
+A pair is within `CALIPER` in every number. The worst pairs are then dropped until the classes
+differ by at most `BALANCED`.
+"""
 
 import numpy as np
 import pandas as pd

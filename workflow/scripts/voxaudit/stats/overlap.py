@@ -3,6 +3,11 @@
 A speaker's propensity is their chance of being in the first group, given the confounds. Their
 overlap weight is the chance of being in the other group than their own (Li, Morgan and Zaslavsky,
 2018), so those count most who could have been in either.
+
+The propensity is a mildly penalised logistic regression. It has a natural spline for each number,
+with 3 to 8 degrees of freedom as the cohort grows, a term for each category, and pairwise
+interactions: the three strongest, and any other that a score test finds. A site that has one class
+only gets no weight.
 """
 
 from dataclasses import dataclass

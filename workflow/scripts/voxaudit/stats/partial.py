@@ -1,6 +1,14 @@
 """Does a model follow a score beyond the confounds, and how much of its correlation is left?
 
 It is the sibling of `adjusted`, which asks the same of a label.
+
+The adjusted correlation is that of what the confounds leave of the score and of the estimate, and
+the test is the generalised covariance measure. The effective number of speakers is their number
+times the share of the score's variance that the confounds leave, and a verdict needs 20.
+
+What is owed to the confounds is the fall in the correlation or in the estimates' slope on the
+truth, whichever is less. People of one age differ less in their scores, which lowers even a clean
+model's correlation, but not its slope.
 """
 
 from dataclasses import dataclass

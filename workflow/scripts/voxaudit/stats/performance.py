@@ -1,4 +1,10 @@
-"""Does the model work, and is it better than another on the same speakers?"""
+"""Does the model work, and is it better than another on the same speakers?
+
+In cross-validation, overall metrics and paired UAR allow for `CV_DESIGN_EFFECT` times the variance,
+and a group's own metrics for its share of that increase. Gaps between groups hold their level
+without it. The allowance is sized for no signal, so a good model's intervals are wider than they
+need be, and the paired UAR test loses power.
+"""
 
 from dataclasses import replace
 from typing import NamedTuple

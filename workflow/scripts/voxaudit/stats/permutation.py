@@ -1,4 +1,10 @@
-"""The permutation test for a gap, and Holm's correction."""
+"""The permutation test for a gap, and Holm's correction.
+
+With one row a speaker, a gap in sensitivity or specificity gets Fisher's exact test. For AUC, the
+values permuted are each speaker's DeLong placement within their own group. A p-value under 0.01 is
+measured again with 100,000 permutations, or 100 for each test in the family if that is more. The
+test and the interval can disagree near the boundary, and the test then decides.
+"""
 
 from math import ceil, sqrt
 

@@ -1,4 +1,9 @@
-"""A predictions table as checked arrays."""
+"""A predictions table as checked arrays.
+
+Scores are never averaged over repeats, which would measure an ensemble. Leave-one-out can put a
+model with no signal far below chance: leaving out a patient tips the training set towards the
+controls, which lowers that patient's score.
+"""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,9 @@
-"""The same recordings scored twice: before and after a change to the audio, or on two occasions."""
+"""The same recordings scored twice: before and after a change to the audio, or on two occasions.
+
+Reliability is the intraclass correlation ICC(1,1), from a one-way analysis of variance. The rows
+for patients and for controls are the stricter ones, since the difference between the classes raises
+the row for everyone.
+"""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence

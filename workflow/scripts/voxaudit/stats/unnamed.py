@@ -1,4 +1,10 @@
-"""Would a column that nobody named as a confound overturn the verdict?"""
+"""Would a column that nobody named as a confound overturn the verdict?
+
+Score tests ask whether the score's rank, within a class, or the label follows a column beyond the
+confounds, with Holm's correction over the columns. The most related are fitted alone, and then a
+few together. A missing value is a level of its own. A step from `holds` to `holds in part` counts
+only if the score follows the column.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple

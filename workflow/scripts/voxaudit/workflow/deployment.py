@@ -1,4 +1,10 @@
-"""The container's name, and what it must see of the host."""
+"""The container's name, and what it must see of the host.
+
+The name holds a digest of the pins. The file is looked for in the working directory, and then in
+the project's root. Corpora, feature tables, models, the workflow, results and logs are mounted at
+their own paths, with the targets of any links in them. So are the model cache and a proxy's
+certificates.
+"""
 
 import hashlib
 import os

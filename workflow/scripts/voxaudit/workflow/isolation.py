@@ -1,4 +1,11 @@
-"""Keeping the host's Python and libraries out of a conda environment or a container."""
+"""Keeping the host's Python and libraries out of a conda environment or a container.
+
+Snakemake lets a script fall back on the host's packages. That ends when the job's work starts, so a
+model's own environment must hold all that it imports. Three gaps remain. If pip installed voxaudit,
+the packages beside it stay as a last resort. Under `--sdm conda` the whole run drops `PYTHONHOME`,
+so Snakemake's Python must start without it. In a workflow that uses ours as a module, conda jobs
+get only Snakemake's own shielding.
+"""
 
 import json
 import os

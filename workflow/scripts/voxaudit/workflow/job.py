@@ -1,4 +1,22 @@
-"""The frame around every rule's script: its log, its errors, and a long job's kept result."""
+"""The frame around every rule's script: its log, its errors, and a long job's kept result.
+
+For a rule's re-runs to be exact, and for it to run everywhere:
+
+- Declare every file that the script reads, and start paths with `<results>` or `<logs>`.
+- Give it the input `code=code("SCRIPT.py")`, which names its own script.
+- Pass settings through `params`, never through `snakemake.config`. Put switches and numbers in a
+  dict, since Snakemake compares params as a set of values, and would miss one switch that takes
+  another's value.
+- Give a user's text in a dict or through a function, or Snakemake takes its braces for wildcards.
+- Mark no input as `ancient`. While the job behind it must run, Snakemake checks no later job for
+  changes of its own.
+- Import what the script calls, and load nothing by its name, since its digest follows imports.
+- Declare `log`, `threads`, `conda`, and `resources` through `memory()` and `minutes()`. Put the
+  script's work under `with job(snakemake):`.
+- If it can take long, add `memo(snakemake)` to that line, and give it a stage in
+  `terminal/costs.py`. If it has many jobs too, import the heavy modules inside that block, so that
+  a job whose memo matches need not wait for them.
+"""
 
 import errno
 import gc

@@ -3,6 +3,10 @@
 It compares a job's params with its notes, and its inputs' times with its outputs'. So the digests
 of a script's code, or of a corpus's files, are each kept in a file that is rewritten when they
 change. Neither notes nor times survive a copy, an edit, `--touch` or a kill, which the seal shows.
+
+Under a container or conda, the environment's name stands for the packages' versions. The packages
+that a user's own model imports are not watched. In Snakemake 9.26 and 9.27, `--list-changes params`
+lists a result of every job, in any workflow, so only a dry run shows changed settings.
 """
 
 import json

@@ -1,4 +1,8 @@
-"""A site's limits on a job, and a watch on the jobs that SLURM's plugin would wait on for ever."""
+"""A site's limits on a job, and a watch on the jobs that SLURM's plugin would wait on for ever.
+
+Job groups and `--slurm-array-jobs` are no way to submit fewer jobs. With version 2.8 of the plugin,
+a group runs its members one at a time, and every task of an array checks the first task's output.
+"""
 
 import os
 import re

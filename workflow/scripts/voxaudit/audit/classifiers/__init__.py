@@ -6,6 +6,12 @@ which gives the estimator's scores and their `screening.margins` from those arra
 `shareable(model, features)` gives arrays for `apply` that hold nobody's features. It gets the whole
 pipeline and its training rows. The arrays take unscaled features, since the scaler's minimum and
 maximum are participants' own values.
+
+The estimator must be one that scikit-learn can clone, and whose own `fit` takes `sample_weight`,
+since it is refitted to calibrate its scores. Seed it, and fit it with `training.row_weights()`,
+which holds the class weights and a mitigation's. Tune it as `logistic` does, since the report's
+methods say so. A setting's value is checked only if the audit's schema declares it. The names
+`nested` and `supplied` are taken.
 """
 
 from collections.abc import Mapping

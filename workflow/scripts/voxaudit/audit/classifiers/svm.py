@@ -1,6 +1,10 @@
 """The paper's RBF-SVM, tuned by stratified five-fold cross-validation.
 
 It is tuned for accuracy, which with balanced classes is UAR.
+
+The folds are unshuffled, and C and γ are chosen as scikit-learn's `GridSearchCV` would choose them.
+The saved copy is furthest off where γ is large, and for recordings that are unlike the training
+set.
 """
 
 import hashlib

@@ -2,6 +2,9 @@
 
 That needs the grid refitted for each of a thousand shuffles. Kernel ridge models stand in for
 the classifiers, since one solve then serves every shuffle.
+
+The stand-ins predict both classes about equally often, so the figure errs high for classifiers that
+fall back on the larger class.
 """
 
 from collections.abc import Iterable, Mapping, Sequence

@@ -1,4 +1,9 @@
-"""The paper's grid: every cell, fitted and tested in each 70/30 split of each cohort."""
+"""The paper's grid: every cell, fitted and tested in each 70/30 split of each cohort.
+
+Its Train-Bal/Test-Rem trains on a balanced cohort, and tests on that cohort's `test` rows and the
+`remaining` ones. Its cross-condition test scores the model of one of Pitt's labels against the
+other label, on the `gender_balanced` cohort.
+"""
 
 from collections.abc import Mapping, Sequence
 from functools import partial

@@ -1,6 +1,10 @@
 """Figures published in "Bias and Fairness in Self-Supervised Acoustic Representations for
 Cognitive Impairment Detection". Layers keep the paper's numbers, which are most likely one
-higher than ours."""
+higher than ours.
+
+The authors' code calls `hidden_states[0]` layer 1. The figures are copied as printed, though one
+row of Table III has a UAR of 57.89 where its sensitivity and specificity give 58.89.
+"""
 
 import numpy as np
 import pandas as pd

@@ -1,4 +1,9 @@
-"""Choosing the rows of the paper's Tables II to VI, ours beside the published ones."""
+"""Choosing the rows of the paper's Tables II to VI, ours beside the published ones.
+
+A result is the mean and the population standard deviation over the splits. A star in Table II marks
+a two-sided paired t-test against the better baseline feature, with p under 0.05. Table IV has the
+audited cells of the first audited classifier, and Table VI has the others.
+"""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path

@@ -1,4 +1,9 @@
-"""DepAudioNet, a CNN-LSTM, on raw audio and, as the literature's baseline, on mel spectrograms."""
+"""DepAudioNet, a CNN-LSTM, on raw audio and, as the literature's baseline, on mel spectrograms.
+
+On raw audio it has 445,313 parameters, or 459,116 with a head for 107 speakers, and on spectrograms
+280,065. Its feature-extraction layers are the two convolutions, as the paper's text says. The
+paper's code uses ECAPA-TDNN's boundary, which makes this network's NUSD uniform.
+"""
 
 import numpy as np
 import torch

@@ -2,6 +2,9 @@
 
 Its layers take (batch, frames, channels), with the weights and the results of torch's own. Those
 want channels first, which a CPU reorders around every convolution.
+
+It has 595,491 parameters, or 609,508 with a head for 107 speakers. Its feature-extraction layers
+are the input layer and the three SE-Res2 blocks.
 """
 
 from functools import reduce
