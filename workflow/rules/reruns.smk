@@ -1,6 +1,6 @@
 """The inputs through which Snakemake sees changes to code, packages and the user's files.
 
-docs/reruns.md gives the whole scheme.
+`voxaudit.workflow.reruns` gives the scheme, and `voxaudit.workflow.job` what a rule must declare.
 """
 
 import atexit
