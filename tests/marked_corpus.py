@@ -1,5 +1,6 @@
 """A tiny synthetic corpus in which all that is private carries a mark."""
 
+import io
 import re
 import zipfile
 import zlib
@@ -48,9 +49,11 @@ def read_members(archive):
 
 
 def members_holding(members, *texts):
-    """Those with one of the texts in their name or content, a PDF's packed streams included."""
+    """Those with one of the texts in their name or content, a PDF's or Word's packed too."""
 
     def readable(name, content):
+        if name.endswith(".docx"):
+            content = b"".join(read_members(io.BytesIO(content)).values())
         streams = re.findall(rb"/FlateDecode.*?stream\n(.*?)endstream", content, flags=re.DOTALL)
         unpacked = map(zlib.decompress, streams) if name.endswith(".pdf") else []
         # Without its zero bytes and its kerning, a PDF's two-byte text reads as ASCII.

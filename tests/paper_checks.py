@@ -8,7 +8,6 @@ import os
 import re
 import shutil
 import subprocess
-import zipfile
 
 import docx
 import pandas as pd
@@ -55,7 +54,7 @@ CLAIMS = [
     ("participants", "kind == 'speakers'", "There were… {n} <among>"),
     ("participants", "attribute == 'age'", "The mean age… {mean} (SD {sd}) in <among>"),
     ("participants", "kind == 'score'", "The mean score… {mean} (SD {sd}) in <among>"),
-    ("participants", "attribute == 'age' and among == 'everyone'", "age in years was {mean} (SD {sd}"),
+    ("participants", "attribute == 'age' and among == 'everyone'", "years was {mean} (SD {sd}"),
     ("participants", "kind == 'score' and among == 'everyone'", "score was {mean} (SD {sd}"),
     ("overall", "headline and metric in ['auc', 'rmse']", "In {n} speakers, the"),
     *each_metric("overall", "headline", "In…speakers, the…"),
@@ -107,8 +106,9 @@ CLAIMS = [
         ("", ", with a corrected p = {p_holm}"), (" and p_holm < 0.001", "…p < 0.001"))
       for table, query, claim in shifts("gaps", "By <attribute>, the gap in <metric> for "
                                         "“<group_a>” less “<group_b>” was [gap low high]")],
-    ("headline_mitigation", "quantity == 'uar'",
-     "For <attribute>, mitigation by <method> …the UAR by [change% low% high%]"),
+    *[(table, "quantity == 'uar'",
+       "For <attribute>, mitigation by <method> …the UAR by [change% low% high%]")
+      for table in ("headline_mitigation", "mitigation")],
     *each_metric("hold_out", "n > 0", "At the site <left_out>, it had…"),
     ("external", "metric in ['auc', 'r']", "On <corpus>, in {n} speakers"),
     *each_metric("external", "n > 0", "On <corpus>, in…"),
@@ -263,10 +263,11 @@ def check_numbers(paper, tables, at_least):
     assert not re.search(r"\bnan\b|[\ufdd0\ufdd1]", whole)
 
 
-def check_archived(archive, folder, at_least):
+def check_archived(members, folder, at_least):
     """The archive's paper against the archive's tables. Gives its sections."""
-    with zipfile.ZipFile(archive) as opened:
-        opened.extractall(folder, [name for name in opened.namelist() if "published/" in name])
+    for name in (name for name in members if name.startswith("published/")):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(members[name])
     check_numbers(folder / "published/paper", folder / "published/audit/tables", at_least)
     return {k: " ".join(v) for k, v in sections(folder / "published/paper/paper.docx").items()}
 

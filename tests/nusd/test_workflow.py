@@ -10,6 +10,7 @@ import yaml
 from safetensors.numpy import load_file
 
 from corpus_fixtures import write_audio
+from paper_checks import check_numbers, compiled
 from voxaudit.audio.store import AudioStore
 from voxaudit.demo.daic_woz import SESSIONS
 from voxaudit.saved.command import score_recordings
@@ -45,8 +46,13 @@ def runs(jobs):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("nusd")
-    run_snakemake(folder, {"nusd": STUDY, "shards": 1}, "nusd")
+    run_snakemake(folder, {"nusd": STUDY, "shards": 1}, "nusd", "paper")
     return folder
+
+
+def test_the_papers_numbers_are_the_tables(folder, tmp_path):
+    check_numbers(folder / "results/paper", folder / "results/nusd/tables", at_least=50)
+    compiled(folder / "results/paper", tmp_path / "paper")
 
 
 def test_the_papers_sweep_is_a_gpu_job_for_each_run(tmp_path):

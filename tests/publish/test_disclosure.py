@@ -1,3 +1,4 @@
+import docx
 import pytest
 
 from voxaudit.errors import InputError
@@ -11,7 +12,12 @@ CORPUS = {
 
 
 def check(folder, name, text):
-    (folder / name).write_text(text, encoding="utf-8")
+    if name.endswith(".docx"):
+        document = docx.Document()
+        document.add_table(1, 1).cell(0, 0).text = text
+        document.save(folder / name)
+    else:
+        (folder / name).write_text(text, encoding="utf-8")
     require_anonymous({name: folder / name}, private_names([CORPUS], ["/data/clinic"]))
 
 
@@ -22,6 +28,10 @@ def check(folder, name, text):
         ("a.tsv", "group\tn\npat_17\t1\n", "'pat_17'"),
         ("a.html", "<p>A copy of recording 001-0.</p>", "'001-0'"),
         ("a.tex", "cannot read anna.wav", "'anna.wav'"),
+        ("a.tex", r"Site: pat\_\allowbreak{}17 & 1", "'pat_17'"),
+        ("a.bib", "note = {anna.wav}", "'anna.wav'"),
+        ("a.svg", "<text>pat&#95;17</text>", "'pat_17'"),
+        ("a.docx", "Site: pat_17", "'pat_17'"),
         ("a.html", "<p>/data/clinic/labels.csv</p>", "'/data/clinic'"),
     ],
 )
@@ -32,6 +42,7 @@ def test_private_results_are_refused(tmp_path, name, text, cause):
 
 def test_coincidences_pass(tmp_path):
     check(tmp_path, "a.tsv", "speakers\tgroup\tinterval\n303\tcontrol\t0.001-0.5\n10000\t7\t\n")
+    check(tmp_path, "a.docx", "303 controls")
 
 
 def test_only_the_given_results_and_the_figures_in_their_folders_are_archived(tmp_path):

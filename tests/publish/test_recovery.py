@@ -3,12 +3,14 @@
 import io
 import re
 
+import docx
 import numpy as np
 import pandas as pd
 import pytest
 
 from corpus_fixtures import small_audit, write_voice
 from marked_corpus import members_holding, read_members
+from paper_checks import check_archived
 from reports import check_pages, published_pages, source_of
 from voxaudit.publish.control import people_files, withholding_rules
 from voxaudit.report.catalogue import ENTRIES, Table
@@ -102,7 +104,31 @@ def recovered(members):
         found.add("his clinic")
     if any(b"83.0 (" in members[name] for name in members if name.endswith((".html", ".tex"))):
         found.add("his age, from a page")
-    return found
+    return found | from_the_paper(members)
+
+
+def from_the_paper(members):
+    found, paper = set(), "published/paper/"
+    rows = docx.Document(io.BytesIO(members[f"{paper}paper.docx"])).tables[0].rows
+    patients = {row.cells[0].text: row.cells[1].text.partition(" ")[0] for row in rows}
+    for attribute in ("Gender", "Site"):
+        counts = [
+            int(n) for name, n in patients.items() if name.startswith(attribute) and n.isdigit()
+        ]
+        if 1 in counts or int(patients["Speakers"]) - sum(counts) == 1:
+            found.add(f"him, by {attribute} in Table 1")
+    people = table(members, "participants").query("among == 'positives' and attribute == 'age'")
+    ages = table(members, "table1_cohorts").query("truth == 1 and attribute == 'age'")
+    women = ages[ages["gender"] == "female"]
+    for total in people.itertuples():
+        if np.isclose(left_over(total.mean, total.n, women["mean"], women["n"])[0], AGE):
+            found.add("his age, from Table 1 less Table I")
+        for each in table(members, "confound_counts").query("attribute == 'age'").itertuples():
+            own = pd.Series([total.mean]), pd.Series([total.n])
+            if np.isclose(left_over(each.mean_positive, each.n_positive, *own)[0], AGE):
+                found.add("his age, from the recordings' mean less the speakers'")
+    own = {name: content for name, content in members.items() if name.startswith(paper)}
+    return found | {f"his clinic, in a {name[-4:]} file" for name in members_holding(own, CLINIC)}
 
 
 def test_he_cannot_be_recovered(published):
@@ -110,7 +136,7 @@ def test_he_cannot_be_recovered(published):
 
 
 def test_each_of_those_ways_works_when_nothing_is_withheld(complete):
-    assert len(recovered(complete[0])) == 9
+    assert len(recovered(complete[0])) == 17
 
 
 def test_a_minimum_of_one_packs_the_results_as_they_are_and_redoes_none(study, complete):
@@ -118,7 +144,8 @@ def test_a_minimum_of_one_packs_the_results_as_they_are_and_redoes_none(study, c
     assert run.jobs == {"publish": 1}
     results = study[0] / "results"
     written = [*results.glob("*/tables/*"), *results.glob("*/figures/**/*.p[dn][fg]")]
-    assert {n: c for n, c in members.items() if n.startswith("published/")} == {
+    packed = {n: c for n, c in members.items() if re.match("published/(?!paper/)", n)}
+    assert packed == {
         f"published/{path.relative_to(results)}": path.read_bytes()
         for path in [*written, results / "report.html", *results.glob("report/*")]
     }
@@ -155,6 +182,17 @@ def test_each_step_of_the_roc_curve_passes_nobody_or_five(published):
     for column, size, ends in (("sensitivity", 25, (1, 0)), ("specificity", 48, (0, 1))):
         steps = size * np.abs(np.diff([ends[0], *roc[column], ends[1]]))
         assert ((steps < 1e-6) | (steps > 5 - 1e-6)).all()
+
+
+def test_the_paper_rests_on_the_archives_tables_and_its_figures_can_be_printed(published, tmp_path):
+    members = published[0]
+    text = check_archived(members, tmp_path, at_least=50)
+    assert "fewer than 5 speakers" in text["Methods"]
+    assert "binormal" in text["Figures"] and "Parts are withheld" in text["Figures"]
+    assert "binormal" in "".join(published_pages(members).values())
+    drawn = {name: c for name, c in members.items() if name.endswith((".pdf", ".svg"))}
+    assert members_holding(drawn, "Parts are withheld") == []
+    assert "published/audit/figures/roc.pdf" in members_holding(drawn, "its own threshold")
 
 
 def test_every_change_is_listed_and_the_local_results_stay_whole(study, published, complete):
@@ -195,3 +233,7 @@ def test_a_study_that_is_too_small_still_has_an_archive(study, complete):
     assert list(table(members, "overall")) == ["skipped"]
     assert members["published/report.html"].count(b'<p class="verdict">Withheld.') == 4
     check_pages(published_pages(members))
+    assert b"results are withheld" in members["published/paper/paper.tex"]
+    paper = {name: content for name, content in members.items() if "/paper/" in name}
+    assert members_holding(paper, "25 patients", "48 controls") == []
+    assert len(members_holding(complete[0], "48 controls")) >= 4  # both formats, and the diagram

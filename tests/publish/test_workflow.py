@@ -24,6 +24,7 @@ LITTER = (
     "results/audit/figures/mine.png",
     "results/audit/figures/fairness_heatmaps/mine.png",
     "results/nusd/tables/table2.tsv",
+    "results/paper/mine.docx",
 )
 OWN_RULE = """
 rule mine:
@@ -52,7 +53,7 @@ def project(tmp_path_factory, config):
     for name in LITTER:
         (project / name).parent.mkdir(parents=True, exist_ok=True)
         (project / name).write_text(f"# {MARK}\n", encoding="utf-8")
-    run_snakemake(project, config, "publish", root=project)
+    run_snakemake(project, config, "publish", "paper", root=project)
     return project
 
 
@@ -67,15 +68,18 @@ def test_no_member_holds_an_id_a_file_name_or_a_path(project, members):
     # The search does see into figures, and into their metadata.
     assert "published/audit/figures/figure1_cohorts.pdf" in members_holding(members, "female")
     assert "published/audit/figures/figure1_cohorts.png" in members_holding(members, "Matplotlib")
+    paper = {f"published/paper/{name}" for name in ("paper.docx", "figures/figure1.svg")}
+    assert paper < set(members_holding(members, "recordings in the corpus", "Gender: female"))
 
 
 def test_it_holds_every_aggregate_and_no_other_result(project, members):
     results = project / "results"
     written = [*results.glob("*/tables/*"), *results.glob("*/figures/**/*.p[dn][fg]")]
+    written += results.glob("paper/**/*.*")
     expected = {
         f"published/{path.relative_to(results)}": path.read_bytes()
         for path in [*written, results / "report.html", *results.glob("report/*")]
-        if str(path.relative_to(project)) not in LITTER
+        if str(path.relative_to(project)) not in LITTER and not path.name.startswith(".")
     }
     assert {n: c for n, c in members.items() if n.startswith("published/")} == expected
     assert "published/audit/tables/my_counts.tsv" in expected

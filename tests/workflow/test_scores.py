@@ -7,6 +7,7 @@ import pytest
 
 from corpus_fixtures import write_voice
 from marked_corpus import MARK, members_holding, read_members
+from paper_checks import check_archived
 from reports import check_pages, pages_in, text_of
 from voxaudit import evaluate_predictions
 from voxaudit.tables import read_table
@@ -106,3 +107,9 @@ def test_the_archive_has_the_tables_and_nobodys_own_point(results):
     for name in ("agreement", "adjusted", "baselines"):
         assert b"skipped" not in ours[f"tables/{name}.tsv"]
     assert ours["figures/agreement.png"] != (results / "audit/figures/agreement.png").read_bytes()
+
+
+def test_the_archives_paper_has_its_tables_numbers(results, tmp_path):
+    text = check_archived(read_members(results / "publication.zip"), tmp_path, at_least=80)
+    assert "Lin's concordance" in text["Methods"] and "Platt" not in text["Methods"]
+    assert "so that no single person is shown" in text["Figures"]

@@ -17,6 +17,7 @@ from sklearn.metrics import recall_score, roc_auc_score
 
 from corpus_fixtures import small_audit, tone, write_audio, write_manifest
 from marked_corpus import MARK, members_holding, read_members
+from paper_checks import check_archived
 from reports import check_pages, pages_in, text_of
 from voxaudit.audio import perturb
 from voxaudit.cli import main
@@ -264,6 +265,13 @@ def test_a_model_that_reads_only_the_noise_floor_is_caught(supplied):
     assert "With noise at 10 dB SNR, its" in page
     assert "voxaudit cannot know whom mine was trained on" in page
     assert table(folder, "retest")["icc"][0] > 0.9
+
+
+def test_the_paper_on_a_supplied_model_claims_no_training(supplied, tmp_path):
+    members = read_members(supplied[0] / "results/publication.zip")
+    text = check_archived(members, tmp_path, at_least=70)
+    assert "never refitted" in text["Methods"] and "pooled by rank" not in text["Methods"]
+    assert "whom the supplied model was trained on" in text["Limitations"]
 
 
 def test_a_model_hears_the_recording_as_it_came_though_the_audit_normalises(supplied):

@@ -84,7 +84,9 @@ def _pointer(word: str, number: str) -> str:
 
 
 def _row(cells: Iterable[object]) -> str:
-    return " & ".join(map(escaped, cells)) + r" \\"
+    """A long name may break after a sign in it."""
+    line = " & ".join(map(escaped, cells))
+    return re.sub(r"\\[_{]|\\textbackslash\{\}", r"\g<0>\\allowbreak{}", line) + r" \\"
 
 
 def _columns(widths: list[float]) -> str:
@@ -165,4 +167,4 @@ def _letter(letter: str) -> str:
         return SIGNS[letter]
     if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in ACCENTS:
         return rf"\{ACCENTS[marks[0]]}{{{base}}}"
-    return f"{{[}}U+{ord(letter):04X}]"
+    return rf"\allowbreak[U+{ord(letter):04X}]"

@@ -7,16 +7,19 @@ from voxaudit.report.style import COLUMN_WIDTH, PAGE_WIDTH
 
 POINTS = 8  # the type of a table
 LETTER, GUTTER = 0.062, 0.1  # inches, of a usual letter and of the space between two columns
-UNBROKEN = 18  # letters of a cell that stay on one line, such as a figure with its interval
+UNBROKEN = 19  # the most letters that a column is widened for
 
 
 def column_widths(cells: pd.DataFrame) -> list[float]:
     """In inches. They add up to one column of a journal if the cells fit that, and else to two."""
     wanted, least = [], []
     for name, column in cells.items():
-        longest, word = column.astype(str).str.len().max(), max(map(len, f"{name} -".split()))
-        least.append(min(max(longest, word) + 1, UNBROKEN))
-        wanted.append(max(longest, least[-1]))
+        texts = column.astype(str)
+        # A figure stays on one line with its interval, and other text breaks between its words.
+        figures = texts[~texts.str.contains(r"[^\W\d]")]
+        whole = [*figures, *" ".join([str(name), *texts]).split()]
+        least.append(min(max(map(len, whole)) + 1, UNBROKEN))
+        wanted.append(max(texts.str.len().max(), least[-1]))
     most, fewest = (LETTER * np.array(letters) + GUTTER for letters in (wanted, least))
     total = COLUMN_WIDTH if most.sum() <= COLUMN_WIDTH else PAGE_WIDTH
     if not fewest.sum() < total < most.sum():

@@ -137,7 +137,7 @@ def _as_read(path: Path) -> str:
             return html.unescape("\n".join(parts.read(name).decode() for name in names))
     text = EMBEDDED_FILE.sub("", path.read_text(encoding="utf-8"))
     if path.suffix in (".tex", ".bib"):
-        return re.sub(r"\\(?=[&%$#_])", "", text)
+        return re.sub(r"\\(?=[&%$#_])|\\allowbreak\{\}", "", text)
     return text if path.suffix == ".tsv" else html.unescape(text)
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from voxaudit.evaluation.covariates import Covariates
@@ -19,7 +20,8 @@ from voxaudit.publish.withholding import Table, emptied, rows_where
 
 def shown_participants(people: People, known: Covariates, table: Table) -> Table:
     columns, described = divisions(known), characteristics(known, split=True)
-    counted = {name: people.may_count(inside) for name, inside in columns.items()}
+    everyone = np.ones(len(people.everyone), dtype=bool)  # whom the flow always counts
+    counted = {name: people.may_count(everyone, inside) for name, inside in columns.items()}
 
     def shown(row: Any) -> bool:
         inside = columns[row.among]
