@@ -329,6 +329,7 @@ def _attacks(results: Results) -> Sentences:
     )
     if results.study == "nusd":
         yield f"They got up to {s['probe_segments']} segments of each speaker outside training."
+        yield "Each attacker was fitted on the embeddings that it attacked."
     else:
         if set(s["features"]) - set(s["feature_tables"]):
             yield (

@@ -77,7 +77,12 @@ def checklist(results: Results) -> list[Item]:
         else Item("20c", "Evaluation data against development data", "validation"),
         Item("21", "Participants and events in each analysis", "participants accuracy", "flow"),
         Item("22", "Model specification", "model", open="Where the model itself can be had."),
-        Item("23a", "Performance, overall and by subgroup", "accuracy verdict subgroups", "gaps"),
+        Item(
+            "23a",
+            "Performance, overall and by subgroup",
+            "accuracy verdict subgroups",
+            "clinical agreement gaps",
+        ),
         Item("23b", "Performance across clusters", shown="sites hold_out external")
         if clustered
         else Item("23b", "Performance across clusters", open=one_place),
@@ -91,4 +96,6 @@ def checklist(results: Results) -> list[Item]:
 
 
 def left_open(item: Item, answered: bool) -> str:
-    return item.open or ("" if answered else ALL_OF_IT)
+    if answered or not (item.sections or item.shown):
+        return item.open or ALL_OF_IT * (not answered)
+    return ALL_OF_IT

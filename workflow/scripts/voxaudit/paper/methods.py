@@ -8,7 +8,7 @@ from typing import Any
 
 from voxaudit import __version__
 from voxaudit.audit import design
-from voxaudit.features.names import CLINICAL
+from voxaudit.features.names import CLINICAL, FUSION
 from voxaudit.paper import analyses
 from voxaudit.paper.text import Section, cite, for_the_authors, sections_of, was_done
 from voxaudit.report import about
@@ -48,7 +48,7 @@ def methods(results: Results, encoders: Encoders) -> list[Section]:
         validation = [_folds(results), _replication(results)]
     elif results.study == "nusd":
         data.append(_segments(results.settings))
-        model, validation = [_networks(results.settings)], [_sets()]
+        model, validation = [_networks(results.settings)], [_sets(results)]
     return sections_of(
         results.study,
         ("data", "Participants and data", [*data]),
@@ -130,12 +130,12 @@ def _features(results: Results, encoders: Encoders) -> Sentences:
     def described(name: str) -> str:
         if name in s["feature_tables"]:
             return f"the columns of the table “{name}”"
-        if name not in encoders:
+        if not (model := encoders.get(encoder := name.removesuffix(FUSION))):
             return FEATURES.get(name, name)
-        model = encoders[name]
+        what = "the encoder" if name == encoder else "a fusion of the layers of the encoder"
         source = cite("baevski2020") * ("wav2vec2" in model["name"])
         return (
-            f"the encoder {name}{source}, which was {model['name']} (revision {model['revision']}, "
+            f"{what} {encoder}{source}, which was {model['name']} (revision {model['revision']}, "
             f"run in {model['precision']})"
         )
 
@@ -261,6 +261,11 @@ def _folds(results: Results) -> Sentences:
             f"{models} were validated by leaving out each value of “{site}” in turn. Nobody who "
             "was recorded there trained the model that was tested there."
         )
+        if not results.is_scored:
+            yield (
+                "A trained model's score was then its log likelihood ratio, which does not move "
+                "with the training set's share of positives."
+            )
     else:
         repeats = "one round" if folding["repeats"] == 1 else f"{folding['repeats']} repeats"
         yield (
@@ -289,10 +294,12 @@ def _replication(results: Results) -> Sentences:
 
 
 def _segments(s: Mapping[str, Any]) -> Sentences:
+    if s["corpus"]["format"] != "manifest":
+        yield "Other speakers were cut out by the corpus's times."
     yield (
-        "Each recording was standardised. Those for training were cropped at random to one length "
-        f"and cut into segments of {s['segment_seconds']:g} s, and as many segments were drawn "
-        "from each class."
+        "Each recording was made 16 kHz mono and standardised. Those for training were cropped at "
+        f"random to one length and cut into segments of {s['segment_seconds']:g} s, and as many "
+        "segments were drawn from each class."
     )
 
 
@@ -338,7 +345,7 @@ def _variant(name: str, v: Mapping[str, Any]) -> Sentences:
         yield "A logistic regression on the training segments then replaced its label head."
 
 
-def _sets() -> Sentences:
+def _sets(results: Results) -> Sentences:
     yield (
         "No speaker was in more than one of the training, development and test sets. Each run's "
         f"epoch was chosen on the development set, by the rule of Wang et al.{cite('wang2023')}. "
@@ -347,6 +354,15 @@ def _sets() -> Sentences:
         "test beyond the confounds was corrected for their number. Methods were compared in macro "
         "F1 by swapping their predictions within speakers, with Holm's correction. An interval for "
         "F1 came from a Bayesian bootstrap over speakers."
+    )
+    if was_done(results, "reliability"):
+        yield (
+            f"Risks came from Platt's method{cite('platt1999')} on the development set, which also "
+            f"set a second threshold, for {100 * results.settings['specificity']:g}% specificity."
+        )
+    yield (
+        "How far each layer separates speakers and classes was measured by the generalised "
+        "discrimination value."
     )
 
 

@@ -13,6 +13,7 @@ from voxaudit.report.results import Results
 SHOWN = {
     **{"flow": "Cohort flow", "gaps": "Gaps between subgroups", "sites": "Each site"},
     **{"hold_out": "Each site left out", "external": "External corpora"},
+    **dict.fromkeys(["clinical", "agreement"], "Accuracy"),
     **dict.fromkeys(["external_recovery", "hold_out_recovery"], "Recovery at a new site"),
 }
 
