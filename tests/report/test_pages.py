@@ -74,7 +74,7 @@ def audit(folder, folds=(25, 0), label="ill", **settings):
     return Results("audit", settings, label, True, [*folder.glob("*.tsv")], [])
 
 
-@pytest.mark.parametrize(("folds", "said"), [(0, "none"), (6, "only 6"), (7, None)])
+@pytest.mark.parametrize(("folds", "said"), [(0, "none"), (12, "only 12"), (13, None)])
 def test_a_saved_model_that_few_folds_chose_is_among_the_limits(tmp_path, folds, said):
     limits = [
         text for text in about.limits(audit(tmp_path, (folds, 25 - folds))) if "folds" in text

@@ -1,5 +1,7 @@
 """What the report says of the model before it judges it: what it does, and how it was tested."""
 
+import pandas as pd
+
 from voxaudit.corpora.formats import FORMATS
 from voxaudit.report.answers.audit import model_in_words, rarely_chosen
 from voxaudit.report.answers.limits import optional, untested
@@ -30,7 +32,7 @@ OTHER_FIGURES = {
         f"Each row here is {ONE_CELL}, used in every fold. That is another model, unless the "
         "config names it as the headline. One that was picked for doing best here flatters."
     ),
-    "subgroups": "Each figure here is for one subgroup, and for the model that its row names.",
+    "subgroups": "Each row here is for one subgroup, and names its model, which can be another.",
     "matched": "The figures for the matched cohort are from fewer speakers.",
     "models": "The rows that are not marked as the headline are other models.",
     "shortcuts": "Each UAR here is that of a shortcut, and not of the model.",
@@ -97,7 +99,8 @@ def _from(results: Results) -> str:
         best = results.table("overall").query("headline").iloc[0]
         return f", with the network {model_name(best)}"
     if len(choices := optional(results, "choices")):
-        return f", by {model_in_words(choices.query('picked').iloc[0], results)}"
+        name = model_in_words(choices.query("picked").iloc[0], results)
+        return f", by {name}" if len(choices) == 1 else f". Fitted on everyone, it is {name}"
     return ""
 
 
@@ -105,8 +108,10 @@ def why_it_differs(results: Results, name: str) -> str:
     """For a table, or the replication, whose figures could be taken for the headline's."""
     if name not in OTHER_FIGURES or not results.has("overall") or results.lacks(name):
         return ""
-    if results.has(name) and results.table(name).empty:
-        return ""
+    if results.has(name):
+        table = results.table(name)
+        if table.empty or (name == "subgroups" and table.get("headline", pd.Series()).all()):
+            return ""
     own = results.table("overall").query("headline").set_index("metric")["value"]
     figure = f"RMSE is {in_units(own['rmse'])}" if results.is_scored else f"UAR is {own['uar']:.0%}"
     return f"The model's own {figure}, as on the main page. {OTHER_FIGURES[name]}"

@@ -106,7 +106,7 @@ def _none_found(by: str, gaps: pd.DataFrame) -> str:
     told = gaps["detectable_holm"][gaps["verdict"] == NOT_FOUND].dropna()
     if (few := (gaps["verdict"] == TOO_FEW).sum()) == len(gaps):
         return f"There are too few speakers to compare by {by}."
-    text = f"Compared by {by}, it shows no gap"
+    text = f"Comparing by {by} found no gap"
     if len(told):
         text += f", but one of up to {100 * told.max():.0f} points could have been missed"
     return f"{text}." + f" In {few} of {len(gaps)} comparisons, a group is too small." * bool(few)

@@ -20,7 +20,7 @@ from voxaudit.stats.intervals import ALPHA
 from voxaudit.stats.verdicts import TOO_FEW
 from voxaudit.tables.columns import of_model
 
-FEW_FOLDS = 0.25
+FEW_FOLDS = 0.5
 LEARNERS = {
     "svm": "a support vector machine",
     "rf": "a random forest",

@@ -40,7 +40,9 @@ def hears_answer(table: pd.DataFrame) -> Answer:
     first, names = followed.iloc[0], [measure_title(rows["measure"].iloc[0]) for rows in groups]
     sentence = f"Among {alike(table)}, its score {_goes(first)}"
     if pd.notna(first["all_share"]):
-        sentence += f", and the measures together account for {_share(first, 'all_share')}"
+        sentence += (
+            f", and all the clinical measures together account for {_share(first, 'all_share')}"
+        )
     more = [f"{len(names) - MOST_NAMED} more"] * (len(names) > MOST_NAMED)
     verdict = f"Its score follows {listed([*names[:MOST_NAMED], *more])}."
     return Answer(verdict, [f"{sentence}.", *map(_group, groups), NO_CAUSE])

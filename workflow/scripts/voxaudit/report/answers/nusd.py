@@ -21,10 +21,7 @@ from voxaudit.stats.intervals import ALPHA
 from voxaudit.stats.verdicts import FOUND
 from voxaudit.tables.columns import of_model
 
-ANOTHER_NETWORK = (
-    "This answer is about the network that is meant to protect speakers. The other answers are "
-    "about the most accurate one."
-)
+ANOTHER_NETWORK = "That network is the one judged for privacy, and not the most accurate one."
 SETTING = ["model", "setting"]
 ATTACKERS_CHANGE = ["change", "change_low", "change_high"]
 
@@ -49,7 +46,7 @@ def answers(results: Results) -> tuple[list[Answer], list[Caution]]:
     if not results.lacks("privacy"):
         leaks = _does_it_leak(privacy, uars, results.settings["models"])
         if model_name(judged_setting(uars, results.settings["models"])) != model_name(best):
-            leaks.details.insert(1, ANOTHER_NETWORK)
+            leaks.details[0] += f" {ANOTHER_NETWORK}"
         leaks.details.extend(_variants(privacy, results.table("comparisons")))
     overall = results.table("overall").query("headline").set_index("metric")
     return [
@@ -78,7 +75,7 @@ def _for_whom(results: Results, best: pd.Series, settings: int) -> Answer:
         others = unless_guessing(gaps, results.table("scores")).drop(of_model(gaps, best).index)
         found = (others["verdict"] == FOUND).sum()
         answer.details.append(
-            f"This is for {model_name(best)}. The other models and methods show "
+            f"This is for {model_name(best)}. In the other models and methods, the tests find "
             f"{counted(found, 'gap') if found else 'no gap'}."
         )
     return answer

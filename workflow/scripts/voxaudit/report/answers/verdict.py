@@ -113,7 +113,8 @@ def symptoms(results: Results) -> list[str]:
     left = table["column"][table["not_tried"].notna() & (table["not_tried"] != TOO_MANY)]
     if left.empty:
         return []
-    return [f"The verdict does not adjust for {some(left)}, taken to be part of the condition."]
+    names = some(left.map(title))
+    return [f"The verdict does not adjust for {names}, taken to be part of the condition."]
 
 
 def _mark(name: str, row: pd.Series, value: str) -> Mark:

@@ -75,7 +75,9 @@ def flow_display(table: pd.DataFrame) -> Display:
     cells = {
         "Stage": table["stage"],
         "Reason": table["reason"].fillna(MISSING),
-        "Count": table["n"].astype(str)
-        + table["stage"].eq("speakers").map({True: " speakers", False: " recordings"}),
+        "Count": [
+            counted(n, "speaker" if stage == "speakers" else "recording")
+            for n, stage in zip(table["n"], table["stage"], strict=True)
+        ],
     }
     return Display("From the corpus to the analysis.", pd.DataFrame(cells))
