@@ -18,6 +18,7 @@ TABLE = pd.DataFrame(
 STUDY = {
     "corpus": {"format": "manifest", "label": "ill"},
     "replication": True,
+    "fuse_tasks": True,
     "folds": 5,
     "dataset_configs": ["imbalanced", "gender_balanced"],
     "subgroups": ["gender", "depression"],

@@ -89,7 +89,7 @@ def test_the_nested_choice_equals_plain_nested_cross_validation(folds):
 
     def searched(fold, train, inner):
         search = plain_search(inner).fit(values[train], truth[train])
-        uars = trials[trials["fold"] == fold].groupby([*Cell._fields])["uar"].mean()
+        uars = trials[trials["fold"] == fold].groupby([*Cell._fields])["merit"].mean()
         assert list(uars[cells]) == pytest.approx(search.cv_results_["mean_test_score"])
         return search
 
@@ -115,7 +115,7 @@ def test_each_outer_fold_is_predicted_by_its_own_winner():
     stored = {("f", "0"): features(0), ("f", "1"): features(9, 1)}
     trials = pd.DataFrame(
         [("f", str(k), "rf", 0, fold, 1.0 * (k == fold % 2)) for k in (0, 1) for fold in range(5)],
-        columns=[*Cell._fields, "repeat", "fold", "uar"],
+        columns=[*Cell._fields, "repeat", "fold", "merit"],
     )
     validation = Validation(stored, COHORT, {"rf": FOREST}, FOLDING)
     rows = in_order(validation.predictions(best_cells(trials, ["rf"])))
@@ -125,8 +125,8 @@ def test_each_outer_fold_is_predicted_by_its_own_winner():
 
 def test_a_tie_goes_to_the_earlier_classifier_and_then_to_the_earlier_layer():
     cells = [("f", layer, name) for layer in ("9", "10") for name in ("rf", "svm")]
-    trials = pd.DataFrame(cells, columns=Cell._fields).assign(repeat=0, fold=0, uar=0.3)
-    trials.loc[3, "uar"] = 0.1 + 0.2  # larger by rounding alone
+    trials = pd.DataFrame(cells, columns=Cell._fields).assign(repeat=0, fold=0, merit=0.3)
+    trials.loc[3, "merit"] = 0.1 + 0.2  # larger by rounding alone
     assert best_cells(trials, ["svm", "rf"]).loc[0, ["layer", "classifier"]].tolist() == [
         "9",
         "svm",

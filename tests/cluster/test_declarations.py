@@ -51,9 +51,14 @@ def jobs(tmp_path_factory):
     nusd = {"corpus": dict(corpus), "subgroups": ["{mine} site"], "seeds": [1], "betas": [5]}
     supplied = {"corpus": dict(corpus), "models": {"mine": "model.py:score"}}
     demo = yaml.safe_load((ROOT / "config" / "config.yaml").read_bytes())["nusd"]
+    scored = {"format": "manifest", "path": str(manifest), "target": "{mine} score"}
+    augmented = {"corpus": scored, "features": ["mfcc"], "augment": ["noise"]}
+    tables = {"corpus": corpus | {"audio": False}, "feature_tables": {"table": "table.csv"}}
     configs = [
         ({"shards": 1, "audit": audit, "nusd": nusd}, "publish", "model", "check"),
         ({"shards": 1, "audit": supplied, "nusd": demo},),
+        ({"shards": 1, "audit": augmented},),
+        ({"shards": 1, "audit": tables},),
     ]
     return [job for config in configs for job in planned_jobs(folder, *config)]
 

@@ -204,11 +204,12 @@ def test_files_of_one_name_are_told_apart_by_their_folders(tmp_path):
 
 
 def test_a_gap_gets_the_median_of_the_training_rows_alone():
-    features = pd.DataFrame({"x": [1, 3, np.nan, 100, np.nan], "y": [np.nan] * 3 + [5, np.nan]})
-    rows = pd.DataFrame({"recording": range(5), "speaker": range(5), "truth": [0, 1, 0, 1, 0]})
-    training, unseen = classifier_inputs(features, rows[:3], rows[3:])
-    assert training.features.tolist() == [[1, 0], [3, 0], [2, 0]]
-    assert unseen.tolist() == [[100, 5], [2, 0]]
+    """Under five training speakers have `y`, so it counts for nothing."""
+    x, y = [1, 3, 0, 4, 2, np.nan, 100, np.nan], [7, 8, *[np.nan] * 4, 5, np.nan]
+    rows = pd.DataFrame({"recording": range(8), "speaker": range(8), "truth": [0, 1] * 4})
+    training, unseen = classifier_inputs(pd.DataFrame({"x": x, "y": y}), rows[:6], rows[6:])
+    assert training.features.tolist() == [[value, 0] for value in (1, 3, 0, 4, 2, 2)]
+    assert unseen.tolist() == [[100, 0], [2, 0]]
 
 
 def test_a_code_for_a_missing_value_is_no_measurement(tmp_path):

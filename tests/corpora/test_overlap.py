@@ -89,6 +89,6 @@ def test_the_flow_counts_them_and_the_cohort_lacks_them(tmp_path):
     kept, index = read_tested(files), table.assign(digest=table["file"])
     flow = flow_table(kept, read_left_out(files), tables["faults"], index, [])
     assert flow.set_index("stage")["n"][["found", EXCLUDED, ANALYSED]].tolist() == [4, 1, 2]
-    assert their_cohort(labelled(kept, "ill"), "b")["speaker"].tolist() == ["b", "c"]
+    assert their_cohort(labelled(kept, "ill"), "b", table)["speaker"].tolist() == ["b", "c"]
     with pytest.raises(Skipped, match="all its speakers"):
         labelled(kept[:0], "ill")

@@ -244,3 +244,8 @@ def test_results_are_kept_from_another_table_but_not_from_an_edit_of_their_own(t
     require_same_corpus(tmp_path, [Path("t.csv")], audio=False)
     with pytest.raises(InputError, match="shares no table"):
         require_same_corpus(tmp_path, [Path("other.csv")], audio=False)
+
+
+def test_a_missing_manifest_is_not_taken_for_one_without_audio():
+    audit = resolved({"path": "gone.csv", "label": "ill"}, features=["mfcc"])["audit"]
+    assert "audio" not in audit["corpus"]

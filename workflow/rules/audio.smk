@@ -13,7 +13,7 @@ rule prepare_audio:
         digest="<results>/{study}/work/audio_digests/{shard}.txt",
     params:
         cleaning=settings_by_study(*CLEANING),
-        change=lambda wildcards: (CHANGES | COPIES).get(wildcards.study),
+        change=change_of_study,
     log:
         "<logs>/{study}/audio/{shard}.log",
     threads: 1
@@ -37,7 +37,7 @@ rule prepare_audio_as_recorded:
         digest="<results>/{study}/work/audio_digests/as_recorded/{shard}.txt",
     params:
         cleaning={},
-        change=lambda wildcards: (CHANGES | COPIES).get(wildcards.study),
+        change=change_of_study,
     log:
         "<logs>/{study}/audio/as_recorded/{shard}.log",
     threads: 1

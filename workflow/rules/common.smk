@@ -150,17 +150,15 @@ def side_measures(wildcards):
     return expand(rules.side_measures.output, study=wildcards.study, shard=shards)
 
 
+def change_of_study(wildcards):
+    return (CHANGES | COPIES).get(wildcards.study)
+
+
 def audio_as_recorded(wildcards):
     """A supplied model hears the recording as it came. If the audit cleans it, that takes a copy."""
     cleaned = any(settings(wildcards.study, "denoise", "normalise").values())
     maker = rules.prepare_audio_as_recorded if cleaned else rules.prepare_audio
     return expand(maker.output, study=wildcards.study, shard=wildcards.shard)
-
-
-def audio_of_feature(wildcards):
-    if wildcards.feature == CLINICAL:
-        return audio_as_recorded(wildcards)
-    return expand(rules.prepare_audio.output, study=wildcards.study, shard=wildcards.shard)
 
 
 def table_settings():

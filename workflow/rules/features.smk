@@ -30,7 +30,7 @@ rule fetch_model:
 
 rule extract_baseline:
     input:
-        audio=audio_of_feature,
+        audio=rules.prepare_audio.output,
         code=code("extract_baseline.py"),
     output:
         features="<results>/{study}/work/extracted/{extent}/{feature}/{shard}.npz",
@@ -41,11 +41,37 @@ rule extract_baseline:
     threads: 1
     resources:
         mem_mb=memory(1000, longest=60),
-        runtime=minutes(5, hours=10),
+        runtime=minutes(5, hours=5),
     conda:
         ENVIRONMENT
     script:
         "../scripts/extract_baseline.py"
+
+
+# Praat takes the audio as it came. Decoding that again saves a second copy of the corpus.
+rule measure_clinical:
+    input:
+        shards=shard_plan,
+        columns=known_columns,
+        code=code("measure_clinical.py"),
+    output:
+        features="<results>/{study}/work/extracted/{extent}/clinical/{shard}.npz",
+    params:
+        pieces=pieces,
+        change=change_of_study,
+    log:
+        "<logs>/{study}/features/clinical/{extent}_{shard}.log",
+    threads: 1
+    resources:
+        mem_mb=memory(1600, longest=100),
+        runtime=minutes(5, hours=13),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/measure_clinical.py"
+
+
+ruleorder: measure_clinical > extract_baseline
 
 
 rule encode:

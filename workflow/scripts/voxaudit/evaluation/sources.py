@@ -107,7 +107,8 @@ def read_source(
     table, doubts = cleaned(table, set(table) - set(_attributes(table)), coding, place, "--")
     if "speaker" in table:
         # A score may change between a person's rows.
-        clashes = find_clashes(table, as_groups(table["truth"].mask([scored] * len(table), "1")))
+        labels = pd.Series("1", table.index, name="truth") if scored else table["truth"]
+        clashes = find_clashes(table, as_groups(labels))
         if len(clashes.causes):
             raise InputError(f"{place}: {clashes.message}")
         notes += clashes.notes

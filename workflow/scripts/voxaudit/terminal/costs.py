@@ -29,7 +29,7 @@ START_UP = 1.5
 TARGETS = ("all", "audit", "nusd", "model")  # rules that run nothing
 SHARDED = (
     *("prepare_audio", "prepare_audio_as_recorded", "side_measures"),
-    *("extract_baseline", "encode", "score_model"),
+    *("extract_baseline", "measure_clinical", "encode", "score_model"),
 )
 # In the order of a run. `Costs` adds the fits and the epochs. Any other rule is `EVALUATING`.
 EVALUATING, OTHER = "Evaluating", Cost(0.3, 0.002)
@@ -50,6 +50,7 @@ STAGES = {
     "Extracting features": {
         "encode score_model": Cost(8, 0, 750),
         "extract_baseline": Cost(2, 0.005, 5),
+        "measure_clinical": Cost(4, 0.03, 190),
         "fetch_model describe_model describe_encoder": Cost(),
         "join_features join_feature_table stack_layers stack_copies": Cost(),
     },
@@ -72,7 +73,7 @@ RULES = {
     for names, cost in groups.items()
     for rule in names.split()
 }
-EXTRACTING = {"egemaps": Cost(1, 0.03, 60), "clinical": Cost(1, 0.01, 180)}
+EXTRACTING = {"egemaps": Cost(1, 0.03, 60)}
 EPOCH = {"ecapa": 10, "depaudionet": 4.5, "depaudionet_mel": 2}  # for each hour of segments
 
 
@@ -148,7 +149,7 @@ class Costs:
 
     def typical(self, rule: str) -> float:
         """The mean of a rule's jobs, since a real run names each job only when it starts."""
-        features, kinds = {*self.audit["features"], CLINICAL}, [dict[str, str]()]
+        features, kinds = {*self.audit["features"]} - {CLINICAL}, [dict[str, str]()]
         audited = [{"study": study} for study in self.sizes if study != "nusd"]
         if rule in ("encode", "extract_baseline"):
             names = [name for name in features if (name in BASELINES) != (rule == "encode")]

@@ -78,13 +78,12 @@ def _refuse(audit: Mapping[str, Any], keys: Any, why: str) -> None:
 def _names_no_audio(corpus: Mapping[str, Any]) -> bool:
     if corpus["format"] != "manifest" or "audio" in corpus or "path" in corpus.get("columns", {}):
         return False
-    return not (
-        Path(corpus["path"]).is_dir() or any(map(_has_paths, [corpus, *joined_tables(corpus)]))
-    )
+    # A manifest that is not there is left for the reader to name, as is one that it cannot read.
+    tables = [corpus, *joined_tables(corpus)]
+    return Path(corpus["path"]).is_file() and not any(map(_has_paths, tables))
 
 
 def _has_paths(table: Mapping[str, Any]) -> bool:
-    """A table that cannot be read is left for the reader to name."""
     from voxaudit.tables.users import HEADER_WITHIN_ROWS, column_name, readings  # pandas is slow
 
     try:
