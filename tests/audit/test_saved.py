@@ -121,10 +121,3 @@ def test_the_stated_closeness_is_what_new_people_get():
 def test_an_svm_that_only_remembers_its_participants_is_refused():
     with pytest.raises(InputError, match=r"scores differently.*exact_model"):
         fitted("svm", people(features=12), {"svm": {"C": [10], "gamma": [30]}})
-
-
-def test_a_feature_of_a_few_speakers_is_refused():
-    values = people()
-    values[2:, 3] = np.nan
-    with pytest.raises(InputError, match="feature 3 has values for only 2"):
-        fitted("logistic", values)

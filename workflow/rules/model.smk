@@ -6,6 +6,7 @@ rule save_audit_model:
         choices=trained_choices,
         features=headline_inputs(fitted_on()),
         members=EVERYONE,
+        recordings="<results>/audit/recordings.tsv",
         encoders=expand("<results>/audit/work/encoders/{feature}.json", feature=ENCODERS),
         corpus="<results>/audit/work/corpus.json",
         problems="<results>/audit/problems.tsv",
@@ -20,6 +21,7 @@ rule save_audit_model:
     params:
         headline=headline_settings(),
         facts=lambda wildcards: model_facts("audit"),
+        naming=lambda wildcards: {k: v for k, v in AUDIT["corpus"].items() if k in ("columns", "pattern")},
         augment=AUDIT["augment"],
         exact_model=AUDIT["exact_model"],
     log:

@@ -5,10 +5,10 @@ from voxaudit.audio.store import AudioStore, read_index
 from voxaudit.audit.validation import final_procedure
 from voxaudit.corpora.problems import read_problems
 from voxaudit.features.stored import Features
-from voxaudit.saved.audit import model_files
 from voxaudit.saved.folder import common_facts
-from voxaudit.saved.judging import known_sounds
-from voxaudit.tables import read_json
+from voxaudit.saved.listing import naming_facts
+from voxaudit.saved.saving import model_files, sound_facts
+from voxaudit.tables import read_json, read_table
 from voxaudit.tables.results import read_result, results_in
 from voxaudit.workflow.job import job
 
@@ -24,11 +24,10 @@ with job(snakemake), results_in(snakemake.output) as results:
     if given.audio:
         audio, index = AudioStore(given.audio), read_index(given.audio)
         profile = audio_profile(audio, index)
-        sounds = known_sounds(
-            audio, index, everyone.set_index("recording")["truth"], params.augment
-        )
+        sounds = sound_facts(audio, index, everyone, params.augment)
     problems = read_problems(given.problems)
     facts = common_facts(**params.facts, corpus=corpus, profile=profile, problems=problems) | sounds
+    facts |= naming_facts(params.naming, read_table(given.recordings, text=True), everyone)
     results |= model_files(
         final_procedure(read_result(given.choices), features, everyone, *fitting),
         features,

@@ -9,12 +9,15 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from voxaudit import __version__
+from voxaudit.audit.tasks import by_model
+from voxaudit.corpora.decisions import DECISION
 from voxaudit.corpora.model import Problem
 from voxaudit.corpora.problems import describe
 from voxaudit.errors import InputError
-from voxaudit.saved import audit, folder
+from voxaudit.saved import audit, folder, tasks
 from voxaudit.saved.card import RESEARCH_ONLY, adaptation_sentences, performance_in
 from voxaudit.saved.judging import OF_A_SITE, REASONS, local_sounds, withheld
+from voxaudit.saved.listing import with_decision
 from voxaudit.saved.local_people import local_people
 from voxaudit.stats.adaptation import Site, TooFewControls, controls_needed, fit_site, from_log_odds
 from voxaudit.stats.performance import performance_table
@@ -48,6 +51,11 @@ def adapt_model(
     """
     place = folder.model_folder(Path(model))
     saved = folder.load_model(place)
+    if "ends" in saved.facts:
+        raise InputError(
+            f"{place}: it estimates a score, so it has no threshold or risk to adapt. To see how "
+            "it does at another site, add that site's corpus under `external`."
+        )
     aim = saved.facts.get("specificity", USUAL_SPECIFICITY) if specificity is None else specificity
     if not 0 < aim < 1:
         raise InputError(f"--specificity: {aim:g} is not between 0 and 1; give one such as 0.9.")
@@ -60,11 +68,15 @@ def adapt_model(
     }
     # An earlier adaptation is replaced, and not built on.
     trained = {key: value for key, value in saved.facts.items() if key != "adaptation"}
-    rows = local_people(saved._replace(facts=trained), Path(table), coding, encoder)
-    known = {} if "columns" in trained else _heard_at_the_site(rows, trained)
+    first = saved._replace(facts=trained)
+    rows = local_people(first, Path(table), coding, encoder)
+    known = _known_by_task(rows, first) if "tasks" in trained else _known(rows, rows.index, trained)
     used, left_out = rows[rows["left_out"].isna()], rows.dropna(subset="left_out")
     left_out = left_out[["recording", "left_out"]].rename(columns={"left_out": "reason"})
     notes = describe("adapt", [Problem("excluded", "", *row) for row in left_out.to_numpy()])
+    counts = {"recordings": len(used), "left_out": len(left_out)}
+    if "tasks" in trained and len(used):
+        used = _decisions(used, first)
     try:
         margins, speakers = used["margin"].to_numpy(float), used["speaker"].to_numpy(str)
         site = fit_site(margins, used["truth"].to_numpy(), speakers, aim)
@@ -75,7 +87,7 @@ def adapt_model(
             f"About 40 give a steadier threshold.\n{notes}".strip()
         ) from few
 
-    adaptation = _record(saved.facts, site, used, aim) | known | {"left_out": len(left_out)}
+    adaptation = _record(saved.facts, site, used, aim) | known | counts
     facts = trained | {"format": folder.FORMAT, "trained_format": folder.trained_format(trained)}
     facts |= {"specificity": aim, "cut": site.cut, "threshold": _score_at(trained, site.threshold)}
     facts["adaptation"] = adaptation
@@ -84,11 +96,36 @@ def adapt_model(
     return Adapted(adaptation, left_out.reset_index(drop=True), "\n".join(filter(None, lines)))
 
 
-def _heard_at_the_site(rows: pd.DataFrame, trained: Mapping[str, Any]) -> dict[str, Any]:
-    """What is known of the site's audio. A row that `score` would withhold there is left out."""
-    heard = rows["heard"].dropna()
-    if heard.empty:
+def _decisions(rows: pd.DataFrame, model: folder.Saved) -> pd.DataFrame:
+    """A row for each person and visit, with the margin of their tasks together."""
+    rows = with_decision(rows)
+    first = rows.drop_duplicates(DECISION).set_index(DECISION)
+    return first.assign(margin=tasks.decide(model, rows)["margin"])
+
+
+def _known_by_task(rows: pd.DataFrame, model: folder.Saved) -> dict[str, Any]:
+    each = {
+        task: known
+        for task, own in by_model(rows, tasks.task_names(model.facts))
+        if (known := _known(rows, rows.index[own], tasks.of_task(model, task).facts))
+    }
+    new = (sound for known in each.values() for sound in known.get("new_sounds", ()))
+    return {"tasks": each, "new_sounds": [*dict.fromkeys(new)]}
+
+
+def _known(rows: pd.DataFrame, own: pd.Index, trained: Mapping[str, Any]) -> dict[str, Any]:
+    """What the site's `own` rows are like. Those that `score` would withhold there are left out."""
+    heard = rows.loc[own, "heard"].dropna()
+    known = _heard_at_the_site(rows, heard, trained) if len(heard) else {}
+    used = rows.loc[own].query("left_out.isna()")
+    if used.empty:
         return {}
+    return known | {"usual_outside": _usual(used["outside"].astype(float).fillna(0))}
+
+
+def _heard_at_the_site(
+    rows: pd.DataFrame, heard: pd.Series, trained: Mapping[str, Any]
+) -> dict[str, Any]:
     found = pd.DataFrame([each.found for each in heard], heard.index)
     limits, before = local_sounds(trained, found), trained.get("limits", {})
     reasons = heard.map(lambda each: withheld(each, {"limits": limits})).dropna()
@@ -112,11 +149,9 @@ def _record(
         "specificity": specificity,
         "controls": people[0],
         "patients": people[1],
-        "recordings": len(used),
         "scale": asdict(site.scale) if site.scale else None,
         "auc": _auc(used) if site.scale else None,
         "flags_nobody": _has_a_ceiling(earlier) and from_log_odds(site.cut) >= 1,
-        "usual_outside": _usual(used["outside"].astype(float).fillna(0)),
     }
 
 
@@ -137,6 +172,8 @@ def _usual(values: pd.Series) -> list[float]:
 
 def _has_a_ceiling(facts: Mapping[str, Any]) -> bool:
     """Whether its margin is made from a share or a probability, which stops at 1."""
+    if "tasks" in facts:
+        return False
     return facts["study"] == "nusd" or facts["classifier"] in ("rf", "mlp")
 
 

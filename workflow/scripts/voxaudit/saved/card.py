@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 from scipy.stats import beta
 
-from voxaudit.report.cells import auc_estimate, estimate
+from voxaudit.report.cells import amount, auc_estimate, correlation, estimate
 from voxaudit.report.names import listed, model_name, title
 from voxaudit.stats.adaptation import FEWEST_TO_CALIBRATE, SPREAD
 
@@ -36,10 +36,19 @@ def performance_text(
     elif adjusted is not None:
         confounds = listed(adjusted["confound"][:-1].map(title))
         verdict = f"Beyond {confounds}, the verdict is “{adjusted['verdict'].iloc[-1]}”."
+    if "ends" in facts:
+        figures = (
+            f"the concordance (CCC) was {correlation(rates.loc['ccc'])}, and the root mean square "
+            f"error (RMSE) {amount(rates.loc['rmse'])}"
+        )
+    else:
+        figures = (
+            f"the AUC was {auc_estimate(rates.loc['auc'])}, "
+            f"sensitivity {estimate(rates.loc['sensitivity'])} and "
+            f"specificity {estimate(rates.loc['specificity'])}"
+        )
     return (
-        f"{facts['tested']}, the AUC was {auc_estimate(rates.loc['auc'])}, "
-        f"sensitivity {estimate(rates.loc['sensitivity'])} and "
-        f"specificity {estimate(rates.loc['specificity'])}. {verdict} The run's report says for "
+        f"{facts['tested']}, {figures}. {verdict} The run's report says for "
         "whom it fails, and how it does at any other site." + _closeness(facts)
     )
 
@@ -57,11 +66,11 @@ def model_card(facts: Mapping[str, Any], performance: str) -> str:
     usual, cleaning, encoder = facts["usual_audio"], facts["cleaning"], facts.get("encoder")
     adapted, kinds = "adaptation" in facts, facts.get("augment")
     steps = [step for step in ("denoise", "normalise") if cleaning.get(step)]
+    given = "TABLE" if "tasks" in facts else "TABLE..." if "columns" in facts else "AUDIO..."
     sections = {
-        "Use": f"It predicts `{facts['label']}` from speech. {RESEARCH_ONLY}"
+        "Use": f"It predicts {_code(facts['label'])} from speech. {RESEARCH_ONLY}"
         + " **It was trained on synthetic data.**" * facts["synthetic"]
-        + f"\n\n    voxaudit score THIS_FOLDER {'TABLE' if 'columns' in facts else 'AUDIO'}... "
-        "--out scores.tsv",
+        + f"\n\n    voxaudit score THIS_FOLDER {given} --out scores.tsv",
         "Model": f"It is {model_name(facts)}, fitted on {facts['speakers']} speakers. "
         + (f"It was trained on degraded copies too, with {listed(kinds)}. " if kinds else "")
         + (
@@ -69,8 +78,9 @@ def model_card(facts: Mapping[str, Any], performance: str) -> str:
             if encoder
             else ""
         )
-        + f"A score above {_threshold(facts['threshold'])} counts as positive. voxaudit "
+        + f"{_output(facts)} voxaudit "
         f"{facts.get('adaptation', facts)['voxaudit']} saved it, in format {facts['format']}.",
+        **({"Tasks": _tasks(facts)} if "tasks" in facts else {}),
         **({"Adapted to a new site": " ".join(adaptation_sentences(facts))} if adapted else {}),
         "Performance" + " before it was adapted" * adapted: performance,
         "Audio": "It was fitted on a table of features, and nothing is known of their audio. New "
@@ -85,6 +95,31 @@ def model_card(facts: Mapping[str, Any], performance: str) -> str:
         + " Of the new site's people it holds counts, fitted numbers and rounded ranges." * adapted,
     }
     return "# Model card\n" + "".join(f"\n## {name}\n\n{text}\n" for name, text in sections.items())
+
+
+def _output(facts: Mapping[str, Any]) -> str:
+    if "ends" in facts:
+        return f"`predicted` is its estimate, which never goes beyond {_span(facts['ends'], 'g')}."
+    return f"A score above {_threshold(facts['threshold'])} counts as positive."
+
+
+def _tasks(facts: Mapping[str, Any]) -> str:
+    first = "the features" if "columns" in facts else "`path`"
+    return (
+        f"It decides once a person and visit, so its table needs {first}, `speaker`, `task` and "
+        "any `visit`. Each task has a model of its own, with the weight below. Any other task goes "
+        "to a model of them all. Tasks may be missing, but the figures below hold for people who "
+        "do the tasks that those in training did.\n"
+    ) + "".join(
+        f"\n- {_code(each['task']) if each['task'] else 'Any other'}: {each['weight']:.0%}"
+        for each in facts["tasks"]
+    )
+
+
+def _code(text: str) -> str:
+    """A user's text, which Markdown must show as it is."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 
 
 def adaptation_sentences(facts: Mapping[str, Any]) -> list[str]:
@@ -135,7 +170,8 @@ def _closeness(facts: Mapping[str, Any]) -> str:
         return ""
     return (
         "\n\nThose figures are the SVM's, and this is a copy of it, built on made-up points. "
-        "On held-out speakers, such a copy made the SVM's decision for "
+        + "Each task has a copy, and what follows is of the least close one. " * ("tasks" in facts)
+        + "On held-out speakers, such a copy made the SVM's decision for "
         f"{found['same_decisions']:.1%} of the recordings. Its risk differed by "
         f"{found['mean_risk']:.3f} on average, and by {found['largest_risk']:.3f} at most. It can "
         "differ more for a recording that is unlike the training set."
@@ -145,7 +181,8 @@ def _closeness(facts: Mapping[str, Any]) -> str:
 def _privacy(facts: Mapping[str, Any]) -> str:
     if facts.get("shareable"):
         return (
-            "It holds no participant's features, label or ID, but only fitted numbers and "
+            f"It holds no participant's features, {'score' if 'ends' in facts else 'label'} or ID, "
+            "but only fitted numbers and "
             "summaries of the group. That is no formal guarantee: someone who already has a "
             "participant's recording may be able to tell that it was used in training."
         )

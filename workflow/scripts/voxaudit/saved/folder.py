@@ -44,7 +44,6 @@ def common_facts(
     synthetic: bool,
     problems: Sequence[Problem] = (),
 ) -> dict[str, Any]:
-    """The audio's usual range leaves out its extremes, which one odd recording could set."""
     voiceless = {p.recording for p in problems if p.cause.startswith(NO_VOICE)} & {*corpus["audio"]}
     return {
         "format": FORMAT,
@@ -54,10 +53,13 @@ def common_facts(
         "cleaning": dict(cleaning),
         "cut_by_transcripts": any(a["source"]["intervals"] for a in corpus["audio"].values()),
         "voiceless_share": len(voiceless) / max(len(corpus["audio"]), 1),
-        "usual_audio": {
-            name: values.quantile([0.05, 0.95]).tolist() for name, values in profile.items()
-        },
+        "usual_audio": usual_audio(profile),
     }
+
+
+def usual_audio(profile: pd.DataFrame | Mapping[str, pd.Series]) -> dict[str, list[float]]:
+    """The range leaves out the extremes, which one odd recording could set."""
+    return {name: values.quantile([0.05, 0.95]).tolist() for name, values in profile.items()}
 
 
 def files(model: Saved, overall: pd.DataFrame, adjusted: pd.DataFrame | None) -> dict[str, object]:

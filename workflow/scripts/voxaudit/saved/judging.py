@@ -6,7 +6,7 @@ show the sign, and is None where the kind is usual among them.
 """
 
 import math
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from voxaudit.audio.profile import UNLIKE, describe, even_sample
 from voxaudit.audio.source import Source
 from voxaudit.audio.traits import Traits, traits
 from voxaudit.saved.folder import NO_VOICE
+from voxaudit.stats.folds import is_score
 
 REASONS = {
     "noise": f"{NO_VOICE}: it sounds like noise",
@@ -31,6 +32,8 @@ OF_A_SITE = ("speech", "held", "telephone")
 USUAL_SHARE = 0.25
 # Otherwise a limit lets this share of each class pass. It is rounded, so it is nobody's own value.
 PASSING, STEP = 0.98, 0.25
+# For a score, the classes are its lowest fifth, its highest, and the rest. Either may be the worst.
+END_SHARES = (0.2, 0.8)
 STRAY = 0.5  # a sign beyond this is no variation of the usual, but another kind of sound
 UNLIKE_DB, UNLIKE_FEATURES = 6, 0.2
 ASPECTS = {
@@ -117,18 +120,25 @@ def known_sounds(
     classes: pd.Series,
     augment: Collection[str] = (),
 ) -> dict[str, Any]:
-    """The facts by which a model judges. `classes` has each training recording's, by its ID.
+    """The facts by which a model judges. `classes` has each recording's label or score, by its ID.
 
     `augment` names the changes whose copies the model was trained on too.
     """
     index, tables = audio_index.set_index("recording"), []
+    if is_score(classes):
+        shares = (classes.rank() - 0.5) / len(classes)
+        classes = pd.Series(np.digitize(shares, END_SHARES), classes.index)
     for _, members in classes.groupby(classes):
         names = even_sample(members.index)
         tables.append(pd.DataFrame([measured(audio[name], index.loc[name]) for name in names]))
-    limits = {sign: _widest(*(_limit(table[sign]) for table in tables)) for sign in REASONS}
+    limits = widest_limits([{sign: _limit(table[sign]) for sign in REASONS} for table in tables])
     if "telephone" in augment:
         limits["telephone"] = None
     return {"limits": limits, "augment": [*augment]}
+
+
+def widest_limits(several: Sequence[Limits]) -> Limits:
+    return {sign: _widest(*(limits[sign] for limits in several)) for sign in REASONS}
 
 
 def local_sounds(facts: Mapping[str, Any], local: pd.DataFrame) -> Limits:

@@ -7,22 +7,27 @@ from typing import Any
 import pandas as pd
 
 from voxaudit.audio.source import BadAudio
+from voxaudit.audit.tasks import ANY
 from voxaudit.corpora import manifest
-from voxaudit.corpora.feature_exports import read_export
+from voxaudit.corpora.decisions import TASK
 from voxaudit.corpora.inspection import inspect
-from voxaudit.corpora.listing import Listing
+from voxaudit.corpora.listing import list_recordings
 from voxaudit.corpora.manifest_labels import is_plain, is_unlabelled, read_labels
 from voxaudit.corpora.model import Problem
-from voxaudit.corpora.problems import describe
 from voxaudit.corpora.values import held
 from voxaudit.errors import InputError
-from voxaudit.progress import log, progress
+from voxaudit.progress import progress
 from voxaudit.saved.folder import Saved
 from voxaudit.saved.judging import hear
-from voxaudit.saved.scoring import audio_scorer, require_table, table_rows
-from voxaudit.tables.identity import speaker_column
-from voxaudit.tables.people import parse_speaker
-from voxaudit.tables.users import column_name, place_of, read_user_table
+from voxaudit.saved.listing import (
+    corpus_section,
+    people_in,
+    read_listing,
+    read_typed,
+    require_sound,
+)
+from voxaudit.saved.scoring import audio_scorer, listed_rows, require_table
+from voxaudit.tables.users import column_name, place_of
 
 LABEL = "label"
 # A fault in these columns would stop a study, but no threshold depends on them.
@@ -35,7 +40,8 @@ def local_people(
 ) -> pd.DataFrame:
     """A row for each recording: `recording`, `speaker`, `truth`, `margin`, and how it sounds.
 
-    One that is `left_out` has the reason there. `coding` has any `positive` and `negative`.
+    One that is `left_out` has the reason there. `coding` has any `positive` and `negative`. For a
+    model of several tasks, it also has its `task`, `visit` and `evidence`.
     """
     if "negative" in coding and "positive" not in coding:
         raise InputError("--negative needs --positive beside it; add that.")
@@ -44,11 +50,13 @@ def local_people(
     else:
         rows = _from_audio(model, table, coding, encoder)
     names = ["recording", "speaker", "truth", "margin", "outside", "heard", "left_out"]
+    names += [name for name in (TASK, "visit", "evidence") if any(name in row for row in rows)]
     return pd.DataFrame(rows, columns=names).astype({"truth": int, "left_out": object})
 
 
-def _corpus(model: Saved, table: pd.DataFrame, path: Path, coding: Coding) -> dict[str, Any]:
+def _corpus(model: Saved, path: Path, coding: Coding) -> dict[str, Any]:
     """The config's section for this table. Its label may also be named as it was in training."""
+    table = read_typed(model.facts, path)
     label, place = (
         LABEL if LABEL in table else column_name(model.facts[LABEL]),
         place_of(table, path),
@@ -64,15 +72,15 @@ def _corpus(model: Saved, table: pd.DataFrame, path: Path, coding: Coding) -> di
             f"{place}: the column `{label}` holds {held(cells)}; give 1 for a patient and 0 for a "
             "control, or name the patients' value with --positive."
         )
-    return {"format": "manifest", "path": str(path), LABEL: label, **coding}
+    return {**corpus_section(model.facts, table, path), LABEL: label, **coding}
 
 
 def _from_audio(
     model: Saved, path: Path, coding: Coding, encoder: str | Path | None
 ) -> list[dict[str, Any]]:
-    settings = _corpus(
-        model, read_user_table(path, ["path", (LABEL, model.facts[LABEL])]), path, coding
-    )
+    settings = _corpus(model, path, coding)
+    listing = list_recordings(settings)
+    people = people_in(model.facts, listing.table, listing.place)
     corpus = manifest.read({"corpus": settings})
     findings = {name: inspect(source) for name, source in corpus.sources.items()}
     faults = [
@@ -80,62 +88,33 @@ def _from_audio(
         for name, found in findings.items()
         if found.error
     ]
-    _require_sound([p for p in corpus.problems if not p.cause.startswith(UNUSED)] + faults, path)
+    problems = [problem for problem in corpus.problems if not problem.cause.startswith(UNUSED)]
+    require_sound("adapt", problems + faults, path)
 
-    people = corpus.recordings.set_index("recording")
+    people = people.assign(truth=corpus.recordings[settings[LABEL]])
+    people = people.set_index("recording", drop=False)
     rows, first_with, score = [], dict[str, str](), audio_scorer(model, encoder)
     for name in progress([*corpus.sources], "scoring"):
-        row = {"recording": name, "speaker": people.at[name, "speaker"]}
-        row["truth"] = people.at[name, settings[LABEL]]
+        row = people.loc[name].to_dict()
         if (twin := first_with.setdefault(findings[name].sound, name)) != name:
             row["left_out"] = f"duplicate audio: the file is a copy of recording {twin}'s"
         else:
             source, checked = corpus.sources[name], findings[name].warnings
             try:
                 samples, row["heard"] = hear(source, model.facts["cleaning"], checked)
-                row |= score(samples)
+                row |= score(samples, row.get(TASK, ANY))
             except (BadAudio, InputError) as fault:
                 faults.append(Problem("error", source.file, name, str(fault)))
         rows.append(row)
-    _require_sound(faults, path)
+    require_sound("adapt", faults, path)
     return rows
 
 
 def _from_features(model: Saved, path: Path, coding: Coding) -> list[dict[str, Any]]:
     require_table(model, path)
-    table = read_export(path)
-    settings, place = _corpus(model, table, path, coding), place_of(table, path)
-    listing = Listing(place, table, table["recording"], [], path, None, [*table], {})
+    listing = read_listing(settings := _corpus(model, path, coding))
+    people = people_in(model.facts, listing.table, listing.place)
     labels, problems = read_labels(listing, settings)
-    others = table.drop(columns=[settings[LABEL], *model.facts["columns"]], errors="ignore")
-    speakers = table[name] if (name := speaker_column(others, place)) else table["recording"]
-    if not name:
-        cause = "the table has no `speaker` column, so each recording counts as another person"
-        problems.append(Problem("warning", place, "", cause))
-    for row, speaker in speakers.items():
-        if not speaker:
-            cause = "no speaker: it counts as a new person"
-            problems.append(Problem("warning", listing.at(row), table.at[row, "recording"], cause))
-        try:
-            parse_speaker(speaker)
-        except ValueError as error:
-            problems.append(Problem("error", listing.at(row), "", f"bad speaker: {error}"))
-    for row, recording in table["recording"][table["recording"].duplicated()].items():
-        problems.append(Problem("error", listing.at(row), recording, "listed twice: keep one row"))
-    _require_sound(problems, path)
-    return [
-        row | {"speaker": speaker or row["recording"], "truth": label, "left_out": row.get("fault")}
-        for row, speaker, label in zip(table_rows(model, path), speakers, labels, strict=True)
-        if pd.notna(label)
-    ]
-
-
-def _require_sound(problems: Sequence[Problem], path: Path) -> None:
-    """A threshold from whoever happened to be readable would not be the one that was asked for."""
-    if errors := [problem for problem in problems if problem.severity == "error"]:
-        raise InputError(
-            f"{path}: it cannot be used as it is; mend or remove these rows.\n"
-            + describe("adapt", errors)
-        )
-    if problems:
-        log.warning("%s", describe("adapt", problems))
+    require_sound("adapt", [*listing.problems, *problems], path)
+    rows = listed_rows(model, listing, people.assign(truth=labels))
+    return [row | {"left_out": row.get("fault")} for row in rows if pd.notna(row["truth"])]

@@ -10,6 +10,7 @@ from voxaudit.errors import InputError
 from voxaudit.tables import write_table
 
 NUMBERS = ("score", "predicted", "risk", "risk_prevalence", "flagged")
+WHOSE = ("speaker", "visit", "task")  # from a model of several tasks
 COLUMNS = ("recording", "path", *NUMBERS, "warnings", "fault", "data")
 ROUNDING = 1e-6
 
@@ -22,9 +23,10 @@ def earlier_scores(out: Path) -> pd.DataFrame:
         table = _read(out)
     except (OSError, ValueError):
         table = pd.DataFrame()
-    if not {"recording", "path", "score", "warnings", "fault"} <= {*table}:
+    if not {"recording", "path", "predicted", "warnings", "fault"} <= {*table}:
         raise InputError(f"{out}: it exists, and holds no scores of ours; choose another --out.")
-    if added := [name for name in table if name not in COLUMNS]:
+    ours = (*COLUMNS, *WHOSE) if {"speaker", "task"} <= {*table} else COLUMNS
+    if added := [name for name in table if name not in ours]:
         raise InputError(f"{out}: its column {added[0]!r} would be lost; choose another --out.")
     return table[(table["fault"] == "") | table.filter([*NUMBERS, "warnings"]).ne("").any(axis=1)]
 
