@@ -99,7 +99,7 @@ def sound_facts(
 
     if DECISION not in everyone:
         return known(everyone)
-    sounds = {}
+    sounds: dict[str, dict[str, Any]] = {}
     for task, own in by_model(everyone, own_tasks(everyone)):
         profile = audio_profile(audio_of(everyone[own]), audio_index)
         sounds[task] = known(everyone[own]) | {"usual_audio": usual_audio(profile)}
