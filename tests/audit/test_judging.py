@@ -103,11 +103,10 @@ def test_what_a_few_patients_sound_like_is_known_but_not_one_stray_recording():
 
 @pytest.mark.parametrize("direction", [1, -1])
 def test_what_the_worst_scores_sound_like_is_known_at_either_end_of_the_scale(direction):
-    sounds, scores = [*map(vowel, range(17)), *map(call, [50, 51, 52])], np.arange(20)
-    assert reasons(call, trained_on(sounds, direction * scores)) == {""}
-    assert judged(
-        call(50), trained_on([*sounds[:9], call(50), *sounds[9:17]], scores[:18])
-    ).withheld
+    usual, scores = [*map(vowel, range(19))], direction * np.arange(20)
+    assert reasons(call, trained_on([*usual, call(50)], scores)) == {""}
+    amid = trained_on([*usual[:9], call(50), *usual[9:]], scores)
+    assert reasons(call, amid) == {"a telephone band"}
 
 
 def test_a_long_recording_is_judged_by_what_is_said_between_its_pauses():
