@@ -7,7 +7,7 @@ import pytest
 
 from corpus_fixtures import write_voice
 from marked_corpus import MARK, members_holding, read_members
-from voxaudit import evaluate_predictions
+from voxaudit import evaluate_predictions, score_recordings
 from voxaudit.tables import read_table
 from workflows import run_snakemake
 
@@ -48,7 +48,7 @@ def results(tmp_path_factory):
         "cross_validation": {"repeats": 1},
         "pieces": {"count": 2, "seconds": 0.5},
     }
-    run_snakemake(folder, {"shards": 1, "audit": audit}, "all", "publish")
+    run_snakemake(folder, {"shards": 1, "audit": audit}, "all", "publish", "model")
     return folder / "results"
 
 
@@ -89,6 +89,13 @@ def test_other_corpora_changed_audio_and_a_supplied_model_are_measured(results):
     mine, models = read_table(results / "audit/models.tsv"), table(results, "models")
     expected = audmetric.mean_squared_error(mine["truth"], mine["predicted"]) ** 0.5
     assert (len(mine), models["rmse"].iloc[-1]) == (100, pytest.approx(expected))
+
+
+def test_the_saved_model_gives_another_corpus_the_runs_estimates(results):
+    found = score_recordings(results, [results.parent / "other/people.csv"])
+    theirs = read_table(results / "audit/external/other/headline.tsv")
+    assert list(found["recording"]) == list(theirs["recording"])
+    assert list(found["predicted"]) == pytest.approx(list(theirs["predicted"]), abs=0.01)
 
 
 def test_the_command_gives_the_runs_figures(results, tmp_path, unrendered):

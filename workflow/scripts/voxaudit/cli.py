@@ -164,7 +164,8 @@ def _add_saved(commands: Any) -> None:
         metavar="AUDIO",
         type=Path,
         nargs="+",
-        help="files or folders; or a feature table, for a model that was fitted on one",
+        help="files or folders; or a feature table, for a model that was fitted on one. A model of "
+        "several tasks takes one table, with the columns speaker and task too",
     )
     score.add_argument("--out", metavar="FILE", type=Path, required=True, help="a TSV, or a .csv")
     score.set_defaults(run=_score)
@@ -173,7 +174,7 @@ def _add_saved(commands: Any) -> None:
         metavar="TABLE",
         type=Path,
         help="CSV, TSV or xlsx with the columns path and label, and optionally speaker; or a "
-        "feature table with a label. Controls alone are enough",
+        "feature table with a label. Add task for a model of several. Controls alone are enough",
     )
     adapt.add_argument(
         "--out", metavar="FOLDER", type=Path, required=True, help="for the new model"
