@@ -215,7 +215,8 @@ def _recovery(results: Results) -> Sentences:
             aim = 100 * rows["aimed_specificity"].iloc[0]
             yield (
                 f"At {site}, setting the threshold for {aim:g}% specificity on {size} local "
-                f"controls took {listed(moves)}, on average{pointer}."
+                f"controls, in place of the training set's, took {listed(moves)}, on average"
+                f"{pointer}."
             )
             pointer = ""
 
