@@ -181,6 +181,8 @@ def read(folder, name):
 
 def of_the_model(folder, table, name):
     if "feature" in table:
+        if read(folder, "choices") is None:  # a supplied model has no features to attack
+            return False
         model, keys = read(folder, "choices").query("picked").iloc[0], ["feature", "layer"]
     elif name == "scores":
         model, keys = read(folder, "overall").query("headline").iloc[0], ["model", "setting"]
