@@ -85,7 +85,7 @@ CLAIMS = [
     ("patients", "among == 'patients'", "Among the patients…was [adjusted low high],…“<verdict>”"),
     ("added", "n > 0", "on <beside> alone had an AUC of {alone},…added [gain gain_low gain_high]"),
     ("matched", "dataset_config == 'matched' and metric == 'auc'", f"On {{n}} matched…was {SIZE}"),
-    ("shortcuts", "n > 0", "given only <shortcut> beat chance, with a UAR of [uar% low% high%]"),
+    ("shortcuts", "n > 0", "given only <shortcut>, with a UAR of [uar% low% high%]"),
     ("sites", "raw == raw", "By site… {raw} at <site>"),
     ("sites", "raw == raw", "The sites…(p = {p_differ})"),
     ("sites", "p_differ < 0.001", "The sites…(p < 0.001)"),
@@ -224,8 +224,8 @@ def equals(text, field, row):
 def unsupported(sentences, folder):
     """Each sentence that has a number which no table bears out, and how many numbers are."""
     left, count = [list(sentence) for sentence in sentences], 0
-    for name, query, claim in CLAIMS:
-        if (table := read(folder, name)) is None:
+    for source, query, claim in CLAIMS:
+        if (table := read(folder, source)) is None:
             continue
         for _, row in table.query(query).iterrows():
             pattern, fields = pattern_for(claim, row)
@@ -236,10 +236,9 @@ def unsupported(sentences, folder):
                     spans += [
                         m.span() for m in re.finditer("p < 0.001", sentence) if "< 0.001" in claim
                     ]
-                    for key in re.findall(r"<(\w+)>", claim):
-                        spans += [
-                            m.span() for m in re.finditer(re.escape(spelled(row[key])), sentence)
-                        ]
+                    names = (spelled(row[key]) for key in re.findall(r"<(\w+)>", claim))
+                    for name in (name for name in names if re.search(r"\d", name)):
+                        spans += [m.span() for m in re.finditer(re.escape(name), sentence)]
                     count += sum(rest[start] != " " for start, _ in spans[: len(fields)])
                     for start, end in spans:
                         rest[start:end] = " " * (end - start)

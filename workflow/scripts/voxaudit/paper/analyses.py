@@ -331,6 +331,8 @@ def _attacks(results: Results) -> Sentences:
         yield f"They got up to {s['probe_segments']} segments of each speaker outside training."
         yield "Each attacker was fitted on the embeddings that it attacked."
     else:
+        if not results.has("choices"):
+            yield "The supplied model gives no features, so only the other models' were attacked."
         if set(s["features"]) - set(s["feature_tables"]):
             yield (
                 f"They got up to {s['pieces']['count']} disjoint pieces of "

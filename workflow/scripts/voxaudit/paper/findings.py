@@ -239,8 +239,8 @@ def _beside(results: Results) -> Sentences:
     for row in further.rows_where(optional(results, "shortcuts"), "low"):
         if row["verdict"] in (RIVALS, INFORMATIVE) and row["shortcut"] != "demographics":
             yield (
-                f"A model that was given only {SHORTCUTS[row['shortcut']]} beat chance, with a UAR "
-                f"of {estimate(row, 'uar')}."
+                f"A model beat chance given only {SHORTCUTS[row['shortcut']]}, with a UAR of "
+                f"{estimate(row, 'uar')}."
             )
     yield from _sites(results)
 

@@ -16,8 +16,6 @@ from voxaudit.report.style import COLUMN_WIDTH, PAGE_WIDTH, PALETTE, SYNTHETIC
 DPI = 300
 BANNER = 0.16  # inches above a figure, for the line that marks synthetic data
 UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
-# Text stays text, which a publisher can edit and the archive can search.
-SVG = {"svg.fonttype": "none", "svg.hashsalt": "voxaudit"}
 
 
 def write_paper(studies: Mapping[str, Study], encoders: Encoders, folder: Path) -> dict[str, Path]:
@@ -50,7 +48,8 @@ def _at_a_journals_width(drawing: Drawing) -> dict[str, bytes]:
         figure.text(0.5, 1, SYNTHETIC, ha="center", va="bottom", color=PALETTE[1], fontsize=7)
     page = Bbox.from_bounds(0, 0, width, height + BANNER * drawing.synthetic)
     for kind, metadata in UNDATED.items():
-        with matplotlib.rc_context(SVG):
+        # Text stays text, which a publisher can edit and the archive can search.
+        with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "voxaudit"}):
             figure.savefig(
                 file := io.BytesIO(), format=kind, dpi=DPI, bbox_inches=page, metadata=metadata
             )

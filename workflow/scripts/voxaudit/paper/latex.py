@@ -162,7 +162,7 @@ def _declarations(texts: Iterable[str]) -> str:
 
 def _letter(letter: str) -> str:
     """One that pdflatex's fonts lack is printed as its code, since it would stop the run."""
-    base, *marks = unicodedata.normalize("NFD", letter)
+    base, *marks = list(unicodedata.normalize("NFD", letter))
     if letter in SIGNS:
         return SIGNS[letter]
     if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in ACCENTS:

@@ -87,14 +87,18 @@ def complete_study(results: Results, words: Mapping[str, Any], rows: Iterable[An
 
 
 def write_up(studies: Mapping[str, Study], encoders: Encoders) -> Manuscript:
-    writers = {"Methods": partial(methods, encoders=encoders), "Results": findings}
+    writers: dict[str, Callable[[Results], list[Section]]] = {
+        "Methods": partial(methods, encoders=encoders),
+        "Results": findings,
+        "Limitations": limitations,
+    }
     parts = {
         part: [
             section._replace(title=": ".join(filter(None, [_prefix(name, studies), section.title])))
             for name, study in studies.items()
             for section in write(study.results)
         ]
-        for part, write in (writers | {"Limitations": limitations}).items()
+        for part, write in writers.items()
     }
     paragraphs = [text for sections in parts.values() for s in sections for text in s.paragraphs]
     shown = {}

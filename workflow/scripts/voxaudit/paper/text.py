@@ -5,7 +5,7 @@ two code points that Unicode keeps for a program's own use, so no name of a user
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -27,7 +27,7 @@ class Section(NamedTuple):
     paragraphs: list[str]
 
 
-def sections_of(study: str, *outline: tuple[str, str, list[Iterable[str]]]) -> list[Section]:
+def sections_of(study: str, *outline: tuple[str, str, Sequence[Iterable[str]]]) -> list[Section]:
     """Each paragraph is given as its sentences. What has none is left out."""
     made = [
         Section(study, key, title, [*filter(None, map(" ".join, paragraphs))])
