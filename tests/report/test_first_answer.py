@@ -71,6 +71,19 @@ def test_a_threshold_that_fails_elsewhere_is_on_the_first_screen():
     assert answer.details[0].endswith("Its threshold does not carry over to shifted.")
 
 
+def test_means_in_the_thousands_are_told_apart():
+    frame = people()
+    years = pd.DataFrame({"year": 2001.0 + 2 * frame["truth"]})
+    found = results(
+        confounds=confound_table(frame, years),
+        confound_counts=crosstab(frame, years),
+        adjusted=pd.DataFrame(),
+        flow=pd.DataFrame({"stage": ["found", "analysed"], "n": 0}),
+    )
+    (fact,) = cautions(found, pd.DataFrame())
+    assert fact.text == "Year averages 2003 in patients and 2001 in controls."
+
+
 def test_each_fact_is_said_once_and_plainly():
     frame = people()
     ill = frame["truth"] == 1

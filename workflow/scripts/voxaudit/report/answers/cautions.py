@@ -6,7 +6,7 @@ import pandas as pd
 
 from voxaudit.corpora.feature_tables import LABEL_WARNING
 from voxaudit.corpora.problems import ACROSS_SPEAKERS, ANALYSED, DUPLICATES, WARNED
-from voxaudit.report.cells import estimate
+from voxaudit.report.cells import estimate, in_units
 from voxaudit.report.names import counted, people, title
 from voxaudit.report.output import number, quoted
 from voxaudit.report.results import Results
@@ -95,11 +95,9 @@ def _fact(name: str, counts: pd.DataFrame, label: str) -> str:
     if counts["group"].isna().all():
         means = counts[["mean_positive", "mean_negative"]].iloc[0]
         if name in AVERAGES:
-            shown = ([number(mean, n) for mean in means] for n in range(name == "seconds", 5))
-            apart = next((pair for pair in shown if pair[0] != pair[1]), [*map(number, means)])
-            return AVERAGES[name].format(patients, controls, *apart)
-        high, low = means
-        return f"{title(name)} averages {high:.3g} in {patients} and {low:.3g} in {controls}"
+            return AVERAGES[name].format(patients, controls, *_apart(means, int(name == "seconds")))
+        high, low = _apart(means, len(in_units(*means).partition(".")[2]))
+        return f"{title(name)} averages {high} in {patients} and {low} in {controls}"
     shares = counts.set_index("group")[["n_positive", "n_negative"]].apply(lambda n: n / n.sum())
     # The level that differs most. Of two that differ alike, it is the one that patients have more.
     excess = (shares["n_positive"] - shares["n_negative"]).sort_values(ascending=False)
@@ -109,6 +107,12 @@ def _fact(name: str, counts: pd.DataFrame, label: str) -> str:
         f"{title(name)} is {level} in {high:.0%} of the recordings of {patients}, and in "
         f"{low:.0%} of those of {controls}"
     )
+
+
+def _apart(means: pd.Series, digits: int) -> list[str]:
+    """With at least so many `digits`, and enough to tell the two apart."""
+    shown = [[number(mean, n) for mean in means] for n in range(digits, digits + 5)]
+    return next((pair for pair in shown if pair[0] != pair[1]), shown[0])
 
 
 def _shortcuts(results: Results, said: set[str], adjusted: set[str]) -> list[Caution]:

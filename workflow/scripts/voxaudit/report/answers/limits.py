@@ -49,7 +49,9 @@ def beside_the_verdict(results: Results) -> tuple[list[str], list[str]]:
         )
         found.append((text, False))
     if len(added := optional(results, "added")):
-        found.append((_added(added.iloc[0]), added["lead_high"].iloc[0] < 0))
+        row = added.iloc[0]
+        rivals = row["lead_high"] < 0 or (row["lead"] <= 0 and row["alone"] >= USABLE_AUC)
+        found.append((_added(row), rivals))
     if len(sites := optional(results, "sites")) and sites["auc"].count() > 1:
         known = sites.dropna(subset="auc").sort_values("auc", ascending=False)
         found.append((_sites(known), sites["differ"].any()))

@@ -228,8 +228,12 @@ def _other_gaps(results: Results) -> list[str]:
     found = []
     for name in ("external_gaps", "perturbation_gaps"):
         for row in _found(judged_gaps(results, name)).itertuples():
-            where = f"On {row.corpus}" if name == "external_gaps" else _with(row.perturbation)
-            found.append(f"{where}, a gap is found by {title(row.attribute)}.")
+            by = title(row.attribute)
+            found.append(
+                f"On {row.corpus}, its errors depend on {by}."
+                if name == "external_gaps"
+                else f"{_with(row.perturbation)}, how its errors change depends on {by}."
+            )
     return list(dict.fromkeys(found))
 
 

@@ -12,7 +12,7 @@ from voxaudit.report.names import (
     task_title,
     title,
 )
-from voxaudit.report.output import Display, number
+from voxaudit.report.output import Display, number, quoted
 from voxaudit.stats.gaps import GAP_THAT_MATTERS
 from voxaudit.stats.verdicts import TOO_FEW
 
@@ -193,7 +193,8 @@ def attack_note(table: pd.DataFrame, names: dict[str, str]) -> str:
             "which helps the attacker."
         )
     skipped = table[table["verdict"] == "skipped"].drop_duplicates("attack")
-    notes += [f"{names[row.attack]} is skipped: it {row.skipped}." for row in skipped.itertuples()]
+    for row in skipped.itertuples():
+        notes.append(f"{names[row.attack]} is skipped: it {quoted(row.skipped)}.")
     return " ".join(notes)
 
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from voxaudit.report.cells import p_value, percent, spread, with_interval
-from voxaudit.report.names import people, perturbation_title, title
+from voxaudit.report.names import listed, people, perturbation_title, title
 from voxaudit.report.output import Display
 from voxaudit.stats.intervals import ALPHA
 from voxaudit.stats.robustness import FLIPPED
@@ -18,9 +18,12 @@ def change_display(table: pd.DataFrame) -> Display:
     )
     cells = spread({"Change": table["perturbation"].map(perturbation_title)}, columns, marked)
     before = table.dropna(subset="before").drop_duplicates("metric")
-    clean = ", ".join(f"{title(row.metric)} {percent(row.before)}" for row in before.itertuples())
+    clean = listed(
+        f"{title(row.metric)} is {row.before:{'.2f' if row.metric == 'auc' else '.0%'}}"
+        for row in before.itertuples()
+    )
     note = (
-        f"In points, with paired 95% intervals over speakers. With the audio as it is: {clean}. A "
+        f"In points, with paired 95% intervals over speakers. With the audio as it is, {clean}. A "
         "star marks a change that stands after Holm's correction. Only the tested audio is "
         "changed, before any denoising or normalising."
     )
