@@ -89,9 +89,9 @@ def _works(results: Results, overall: pd.DataFrame, model: list[str]) -> Answer:
             findings += undecided(overturning, each, results)
     if works and (buts := _reservations(results, row)):
         verdict += f", but {', and '.join(buts)}"
-    closeness, more = _closeness(results, overall)
+    closeness, in_full = _closeness(results, overall)
     first = [*findings, closeness, *_over_time(results)[:1]]
-    more = [more, *_among_patients(results, works), *_over_time(results)[1:]]
+    more = [in_full, *_among_patients(results, works), *_over_time(results)[1:]]
     more += [*task_sentences(results), *_beside(results, table), *model]
     more += augmentation_sentences(results)
     return Answer(f"{verdict}.", [" ".join(first), *more], marks, "Correlation with the true score")
