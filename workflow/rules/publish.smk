@@ -6,7 +6,7 @@ rule publish:
     localrule: True
     input:
         results=rules.report.input.results,
-        page="<results>/report.html",
+        pages=[rules.report.output.page, *rules.report.output.linked],
         users=users_aggregates,
         problems=problem_files(STUDIES),
         people=people_files,

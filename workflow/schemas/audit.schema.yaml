@@ -410,6 +410,18 @@ properties:
     uniqueItems: true
     items: {type: string}
     default: []
+  condition:
+    description: >-
+      What the model detects or estimates, in words for the report's title, such as `Parkinson's
+      disease`. By default it is the column's name.
+    type: string
+    minLength: 1
+    maxLength: 100
+  task:
+    description: What the speakers did, in words for the report's title, such as `a sustained vowel`.
+    type: string
+    minLength: 1
+    maxLength: 100
   severity:
     description: >-
       A column that says how ill a patient is, such as `mmse`. It gives sensitivity by severity, and

@@ -223,6 +223,18 @@ properties:
     uniqueItems: true
     items: {type: string}
     default: []
+  condition:
+    description: >-
+      What the model detects or estimates, in words for the report's title, such as `Parkinson's
+      disease`. By default it is the column's name.
+    type: string
+    minLength: 1
+    maxLength: 100
+  task:
+    description: What the speakers did, in words for the report's title, such as `a sustained vowel`.
+    type: string
+    minLength: 1
+    maxLength: 100
   severity:
     description: As for the audit.
     type: string

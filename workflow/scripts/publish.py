@@ -27,7 +27,7 @@ with job(snakemake):
     min_speakers = params.config["publish"]["min_speakers"]
     with TemporaryDirectory() as folder:
         files, withheld = public_results(
-            archived_results([*given.results, given.page, *given.users], results),
+            archived_results([*given.results, *given.pages, *given.users], results),
             read_studies(params.studies, results, given.results, given.problems),
             {place: people_files(place, results, given.people) for place in corpora},
             params.corpora,

@@ -133,6 +133,8 @@ def _add_tables(commands: Any) -> None:
         help="take a truth with few values as a score. One with many numbers always is",
     )
     evaluate.add_argument("--label", metavar="COLUMN", help="for a score: 1 for a patient, else 0")
+    evaluate.add_argument("--condition", metavar="TEXT", help="what it detects or rates, in words")
+    evaluate.add_argument("--task", metavar="TEXT", help="what the speakers did, in words")
     for side in "ab":
         compare.add_argument(
             side, metavar=side.upper(), type=Path, help="a table or results folder"
@@ -207,8 +209,9 @@ def _score(arguments: argparse.Namespace) -> int:
 def _evaluate(arguments: argparse.Namespace) -> int:
     from voxaudit.evaluation.report import evaluate_predictions
 
-    options = ("by", "adjust", "symptoms", "model", "severity", "prevalence", "primary")
-    given = {name: getattr(arguments, name) for name in (*options, *CODING, "as_score", "label")}
+    options = ["by", "adjust", "symptoms", "model", "severity", "prevalence", "primary"]
+    options += ["as_score", "label", "condition", "task"]
+    given = {name: getattr(arguments, name) for name in (*options, *CODING)}
     print(evaluate_predictions(arguments.table, arguments.out, **given).summary)
     return 0
 

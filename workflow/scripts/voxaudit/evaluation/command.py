@@ -14,6 +14,7 @@ from voxaudit.evaluation.parsing import attributes, estimates, outcomes
 from voxaudit.evaluation.sources import Source, coding_of, read_source
 from voxaudit.report.answers.gaps import summarise
 from voxaudit.report.figures.gaps import draw_calibration, draw_gaps
+from voxaudit.report.guesses import unless_guessing
 from voxaudit.report.style import save_figure
 from voxaudit.stats.calibration import scale_remarks
 from voxaudit.stats.errors import UnusableTable
@@ -115,7 +116,9 @@ def gap_tables(found: Mapping[str, pd.DataFrame | Skipped]) -> dict[str, pd.Data
 def write_gaps(
     tables: Mapping[str, pd.DataFrame], folder: Path, *, synthetic: bool = False
 ) -> None:
-    figures = {"gaps": draw_gaps(tables["gaps"])} if "gaps" in tables else {}
+    figures = {}
+    if "gaps" in tables:
+        figures["gaps"] = draw_gaps(unless_guessing(tables["gaps"], tables["overall"]))
     if len(tables.get("calibration_curves", [])):
         figures["calibration"] = draw_calibration(tables["calibration_curves"])
     for name, table in tables.items():

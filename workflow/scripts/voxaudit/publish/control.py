@@ -19,7 +19,7 @@ from voxaudit.publish.score_rules import score_rules
 from voxaudit.publish.study_copy import ALL, Copy, control_table, lay_out, redraw
 from voxaudit.publish.withholding import Rules, nusd_rules, shared_rules, unchanged, without_groups
 from voxaudit.report import catalogue
-from voxaudit.report.page import render_page
+from voxaudit.report.page import render_pages, write_pages
 from voxaudit.report.results import Results, inside
 from voxaudit.report.style import figures_in
 from voxaudit.stats.folds import is_score
@@ -127,9 +127,8 @@ def public_results(
                 place = f"{PUBLISHED}/{study}/{path.parent.name}"
                 for file in figures_in(path) if path.is_dir() else [path]:
                     public[f"{place}/{file.relative_to(path.parent).as_posix()}"] = file
-    public[f"{PUBLISHED}/report.html"] = page = folder / "report.html"
-    page.parent.mkdir(parents=True, exist_ok=True)
-    page.write_text(render_page(reported, models), encoding="utf-8")
+    pages = write_pages(render_pages(reported, models), folder)
+    public |= {f"{PUBLISHED}/{name}": path for name, path in pages.items()}
 
     declared = {path for results in studies.values() for path in results.files}
     for name, path in files.items():  # what a rule of the user's own wrote

@@ -28,7 +28,7 @@ BROKEN = (
     "step runs, and the long ones keep what still matches."
 )
 NOTES = Path(".snakemake/metadata")
-SEALED = ("audit", "nusd", "report.html", "answers.txt", "publication.zip")
+SEALED = ("audit", "nusd", "report.html", "report", "answers.txt", "publication.zip")
 # No later result is out of date for the lack of these.
 MAY_GO = re.compile(r"/(work/audio|work/checkpoints|figures)/")
 
