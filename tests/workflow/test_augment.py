@@ -33,7 +33,7 @@ def audit(tmp_path_factory):
         write_voice(path, 100 + n, ill=bool(n % 2), seconds=0.6)
     settings = {
         "corpus": main,
-        "external": {"other": other},
+        "external": {"other": other | {"same_ids": False}},
         "features": ["mfcc"],
         "classifier_settings": {"logistic": {"C": [0.1]}},
         "augment": ["noise"],
