@@ -136,3 +136,8 @@ def test_a_site_with_thousands_of_values_is_refused_by_name():
     table = pd.concat([RECORDINGS] * 500, ignore_index=True)
     with pytest.raises(InputError, match="`site` has 2465 different values"):
         confound_values(table.assign(site=(table.index % 2465).astype(str)), None, "ill")
+
+
+def test_a_label_with_a_capital_is_not_listed_as_its_own_restatement():
+    table = pd.DataFrame({"speaker": [*"abcdefghij"], "Ill": [0, 1] * 5})
+    assert "Ill" not in other_values(table, table["Ill"], [], "Ill").not_tried

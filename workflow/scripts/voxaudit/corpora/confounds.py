@@ -119,7 +119,7 @@ def other_values(
 ) -> Others:
     """Every other column that varies over the recordings that have a `truth`."""
     recordings, tried, not_tried = recordings.loc[truth.index], {}, {}
-    ours = {*confounds, column_name(label), *PREDICTIONS, *MODEL_FLAGS, "path"}
+    ours = {*confounds, label, column_name(label), *PREDICTIONS, *MODEL_FLAGS, "path"}
     for name in recordings.columns.drop([*ours], errors="ignore"):
         values = _values(recordings, name)
         if values.nunique(dropna=False) < 2 or roles.OUTPUTS.fullmatch(name):
