@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from voxaudit.audit.design import Cell
-from voxaudit.audit.tasks import with_tasks
+from voxaudit.audit.tasks import with_decisions, with_tasks
 from voxaudit.audit.validation import Validation, best_cells
 from voxaudit.corpora.confounds import Others
 from voxaudit.evaluation.covariates import Covariates
@@ -153,3 +153,24 @@ def test_a_scores_tasks_are_averaged():
     errors = found.filter(regex="^predicted$|_from:").sub(found["truth"], axis=0).std()
     assert len(found) == 150
     assert errors["predicted"] < 0.92 * errors.drop("predicted").min()
+
+
+def test_the_tasks_done_are_a_confound_however_many_mixes_there_are():
+    def lacks(rows):
+        own = rows["task"].map({"well": 1, "ill": 0})
+        return (own == rows["truth"]) | (own.isna() & (rows["chance"] < 0.3))
+
+    listed, found = several_tasks(dict.fromkeys([*"abcdefgh", "well", "ill"], 0), 300, lacks)
+    assert found["task"].nunique() > 100
+    found["score"] = found["risk"] = 0.1 + 0.8 * found["task"].str.contains("ill")
+    listed = listed.assign(gender=None, age=np.nan)
+    tasks, none = listed[["task"]].astype("category"), Others(listed[[]], {})
+    known = Covariates("truth", listed, listed, listed[[]], tasks, [], none, None, None)
+    row = verdict_tables(found.drop(columns="fold"), known)["adjusted"].iloc[-1]
+    assert (row["auc"], row["verdict"]) == (pytest.approx(1), "cannot be separated")
+
+
+def test_another_corpus_with_one_task_keeps_its_visits():
+    people = pd.DataFrame({"speaker": [*"abcde"], "truth": 1, "task": "x"})
+    rows = indexed(people.merge(pd.Series([*"123"], name="visit"), how="cross"))
+    assert with_decisions(rows[["recording", "speaker", "truth"]], rows)["decision"].nunique() == 15

@@ -249,3 +249,16 @@ def test_results_are_kept_from_another_table_but_not_from_an_edit_of_their_own(t
 def test_a_missing_manifest_is_not_taken_for_one_without_audio():
     audit = resolved({"path": "gone.csv", "label": "ill"}, features=["mfcc"])["audit"]
     assert "audio" not in audit["corpus"]
+
+
+def test_numbered_takes_are_not_read_as_so_many_people():
+    table = study()[[*VOICE, "ill"]].assign(name=[f"phon_S{n // 4:02}_{n % 4}" for n in range(96)])
+    table.assign(ill=np.arange(96) // 4 % 2).to_csv("t.csv", index=False)
+    (problem,) = read(resolved({"label": "ill"}))[0].problems
+    assert "'phon_S00_0' and 'phon_S00_1' look like one person's" in problem.cause
+    for keys, people in (
+        ({"pattern": "{speaker,.+}_{take}"}, 24),
+        ({"columns": {"speaker": "name"}}, 96),
+    ):
+        found = read(resolved({"label": "ill", **keys}))[0]
+        assert found.recordings["speaker"].nunique() == people

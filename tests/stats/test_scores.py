@@ -214,3 +214,12 @@ def test_folds_keep_speakers_whole_and_span_the_scores():
 def test_in_a_small_simulation_only_a_clean_model_passes(name):
     found = simulation.rates(name, 150, 12)
     assert found["passes"] >= 0.9 if name == "clean" else found["passes"] == 0
+
+
+@pytest.mark.parametrize("column", ["task", "visit"])
+def test_two_ratings_on_one_occasion_are_no_change_over_time(column):
+    truth = np.random.default_rng(0).normal(size=120)
+    rows = pd.DataFrame({"speaker": np.arange(120) // 2, "truth": truth, "predicted": truth / 2})
+    rows["predicted"] += np.random.default_rng(1).normal(0, 0.1, 120)
+    assert "follows change" in set(change_table(rows)["verdict"])
+    assert change_table(rows.assign(**{column: [*"ab"] * 60 if column == "task" else "1"})).empty

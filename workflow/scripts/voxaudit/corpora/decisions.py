@@ -23,11 +23,17 @@ def decisions(rows: pd.DataFrame, recordings: pd.DataFrame) -> pd.DataFrame:
     listed = recordings.loc[rows.index]
     tasks = as_groups(listed.reindex(columns=[TASK])[TASK].astype("str")).astype("str").fillna("")
     person = [rows["speaker"], rows["truth"]]
-    visits = [listed[name].fillna("") for name in listed if VISITS.fullmatch(name)]
+    keys = person + visits(listed)
     # Where each task is a session of its own, sessions are no visits.
-    keys = person + visits if _have_several(tasks, person + visits).any() else person
+    if _have_several(tasks, person).any() and not _have_several(tasks, keys).any():
+        keys = person
     first = rows.index.to_series().groupby(keys).transform("first")
     return pd.DataFrame({TASK: tasks, DECISION: first})
+
+
+def visits(listed: pd.DataFrame) -> list[pd.Series]:
+    """The columns that tell one person's visits apart."""
+    return [listed[name].fillna("") for name in listed if VISITS.fullmatch(name)]
 
 
 def has_several_tasks(rows: pd.DataFrame) -> bool:
@@ -52,9 +58,28 @@ def together(table: pd.DataFrame, decision: pd.Series) -> pd.DataFrame:
             return values.groupby(decision).transform("mean")
         mixes = decision.map(values.dropna().astype(str).groupby(decision).agg(joined))
         common = mixes[~decision.duplicated()].value_counts().index[: MAX_GROUPS // 2]
-        return mixes.where(mixes.isin(common) | mixes.isna(), RARE_MIX).astype("category")
+        kept = mixes.isin([*common, *values.astype(str).unique()]) | mixes.isna()
+        return mixes.where(kept, RARE_MIX).astype("category")
 
     return pd.DataFrame({name: shared(values) for name, values in table.items()}, table.index)
+
+
+def as_confounds(table: pd.DataFrame, decision: pd.Series) -> pd.DataFrame:
+    """As `together`, but a column with too many mixes becomes one for each of its levels.
+
+    Pooled as rare, the mixes could hide a task that only patients did.
+    """
+    columns = {}
+    for name, mixes in together(table, decision).items():
+        if not (mixes == RARE_MIX).any():
+            columns[name] = mixes
+            continue
+        has = pd.get_dummies(table[name]).groupby(decision.reindex(table.index)).transform("max")
+        for level, values in has.items():
+            columns[f"{name} “{level}”"] = (
+                values.mask(mixes.isna()).astype("str").astype("category")
+            )
+    return pd.DataFrame(columns, table.index)
 
 
 def joined(names: pd.Series) -> str:

@@ -23,7 +23,7 @@ from voxaudit.corpora.files import (
     manifest_audio,
 )
 from voxaudit.corpora.formats import audio_folder, has_audio, joined_tables
-from voxaudit.corpora.joins import name_column, repeating_ids
+from voxaudit.corpora.joins import FEWEST_SPEAKERS, name_column, repeating_ids
 from voxaudit.corpora.model import Problem, Severity
 from voxaudit.corpora.values import held, matches
 from voxaudit.errors import InputError
@@ -75,6 +75,8 @@ def list_recordings(
             )
     if not has_audio(corpus) and (name := _row_names(table, theirs)):
         theirs.setdefault("recording", name)
+        if "speaker" not in theirs and "speaker" not in table:
+            _refuse_numbered_takes(table[name], place)
     table = table.assign(**{ours: table[name] for ours, name in theirs.items()})
     others: dict[str, str] = {}
     if sort and found.source.resolve() in (Path(path).resolve() for path in feature_tables):
@@ -236,3 +238,15 @@ def corpus_files(corpus: Mapping[str, Any]) -> list[Path]:
     for path in (Path(corpus[key]) for key in PATH_KEYS if key in corpus):
         files += files_under(path, CORPUS_SUFFIXES) if path.is_dir() else [path]
     return files
+
+
+def _refuse_numbered_takes(names: pd.Series, place: str) -> None:
+    """Names such as `S01_1` and `S01_2` are most likely one person's."""
+    stems = names.str.extract(r"^(.+)[_ -]\d+(?:\.\w+)?$")[0].dropna()
+    if stems[stems.duplicated()].nunique() >= FEWEST_SPEAKERS:
+        first, second = names[stems.index[stems == stems[stems.duplicated()].iloc[0]]][:2]
+        raise InputError(
+            f"{place}: no column names the person, and {first!r} and {second!r} look like one "
+            "person's. Take the person from the name, as with `pattern: '{speaker,.+}_{take}'`. "
+            f"If every row is another person, add `columns: {{speaker: {names.name}}}`."
+        )

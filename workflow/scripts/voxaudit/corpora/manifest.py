@@ -12,7 +12,7 @@ from voxaudit.corpora.feature_columns import ROW
 from voxaudit.corpora.formats import has_audio, is_scored, label_of
 from voxaudit.corpora.listing import Listing, list_recordings
 from voxaudit.corpora.manifest_labels import read_labels, read_target
-from voxaudit.corpora.model import Corpus, Problem
+from voxaudit.corpora.model import NO_SPEAKERS, Corpus, Problem
 from voxaudit.corpora.own_features import named_columns, sort_columns
 from voxaudit.corpora.table_rows import table_rows, tables_of
 from voxaudit.errors import InputError
@@ -130,8 +130,7 @@ def _clashes(listing: Listing, typed: pd.DataFrame, labels: pd.Series) -> list[P
 
 def _blank_speakers(listing: Listing) -> list[Problem]:
     if "speaker" not in listing.table:
-        cause = "the manifest has no `speaker` column, so each recording counts as another person"
-        return [Problem("warning", listing.place, "", cause)]
+        return [Problem("warning", listing.place, "", NO_SPEAKERS)]
     blank = listing.table[listing.table["speaker"] == ""]
     return [
         Problem("warning", listing.at(row), name, "no speaker: it counts as a new person")

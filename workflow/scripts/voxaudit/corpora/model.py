@@ -12,6 +12,7 @@ from voxaudit.audio.source import Source
 # excluded: left out by the corpus's own rules.
 # warning:  kept, but worth a look.
 # note:     a correction that was applied, or a fact about the download.
+NO_SPEAKERS = "the manifest has no `speaker` column, so each recording counts as another person"
 Severity = Literal["error", "excluded", "warning", "note"]
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from voxaudit.corpora import confounds
 from voxaudit.corpora.attributes import DEFAULT_ATTRIBUTES, attribute_table
-from voxaudit.corpora.decisions import DECISION, TASK, decisions, together
+from voxaudit.corpora.decisions import DECISION, TASK, as_confounds, decisions, together
 from voxaudit.corpora.recordings import labelled, labels, read_recordings, read_tested
 from voxaudit.errors import Skipped
 from voxaudit.shortcuts.conditions import (
@@ -54,7 +54,7 @@ class Covariates:
             return self
         decision = decisions(self.labelled, self.listed)[DECISION]
         others = self.others._replace(tried=together(self.others.tried, decision))
-        values = together(self.confounds, decision)
+        values = as_confounds(self.confounds, decision)
         varied = values.loc[:, values.nunique() > 1]
         conditions = (
             None if self.conditions is None else shared_conditions(self.conditions, decision)

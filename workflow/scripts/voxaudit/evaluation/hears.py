@@ -19,7 +19,7 @@ def headline_hears(rows: Table, measures: Table, known: Covariates) -> Table:
     are held equal too, wherever those are a confound."""
     if TASK in rows:
         measures = together(measures, decisions(known.labelled, known.listed)[DECISION])
-    tasks = known.as_decided(rows).confounds.filter([TASK])
+    tasks = known.as_decided(rows).confounds.filter(regex=f"^{TASK}($| “)")
     return hears(rows, measures, known.demographics().join(tasks))
 
 

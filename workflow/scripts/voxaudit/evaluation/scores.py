@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TypeAlias
 
+import numpy as np
 import pandas as pd
 
+from voxaudit.corpora.decisions import TASK, visits
 from voxaudit.errors import Skipped
 from voxaudit.evaluation.covariates import Covariates
 from voxaudit.evaluation.evaluate import NO_ATTRIBUTES, for_each_model, with_attributes
@@ -15,6 +17,7 @@ from voxaudit.stats.agreement import MEASURES, agreement_table, perturbation_tab
 from voxaudit.stats.partial import partial_row
 from voxaudit.stats.within import change_table
 from voxaudit.tables.columns import headline_rows, model_keys
+from voxaudit.tables.groups import as_groups
 from voxaudit.tables.results import Result, attempt
 
 Table: TypeAlias = pd.DataFrame
@@ -35,7 +38,7 @@ def score_tables(
         **confound_tables(rows, known),
         "sites": attempt(sites, rows, known.sites()),
         "patients": attempt(among_patients, rows, known),
-        "change": attempt(change, rows),
+        "change": attempt(change, rows, known.listed),
         **group_tables(rows, known.attributes, by),
     }
 
@@ -67,8 +70,16 @@ def among_patients(rows: Table, known: Covariates) -> Table:
     return _or_skipped(Table(found, columns=columns), NO_LABEL)
 
 
-def change(rows: Table) -> Table:
-    return _or_skipped(change_table(rows), "too few speakers were recorded more than once.")
+def change(rows: Table, listed: Table) -> Table:
+    own = listed.reindex(rows["recording"]).set_axis(rows.index)
+    if TASK in own and TASK not in rows:
+        rows = rows.assign(task=as_groups(own[TASK].astype("str")))
+    if keys := visits(own):
+        # A row whose visit is not known may be another one.
+        known = pd.concat(keys, axis=1).ne("").any(axis=1)
+        visit = rows.groupby(keys).ngroup()
+        rows = rows.assign(visit=visit.where(known, -1 - np.arange(len(rows))))
+    return _or_skipped(change_table(rows), "too few speakers did a task at several visits.")
 
 
 def group_tables(rows: Table, attributes: Table, by: Sequence[str] | None) -> dict[str, Result]:

@@ -216,8 +216,15 @@ def beside_the_measures(people: People) -> Rules:
     def shown(row: Any) -> bool:
         return people.shows(SITE, [getattr(row, "left_out", None)])
 
+    def hears(table: Table) -> Table:
+        """Two counts can differ by the few whose voices have no pitch."""
+        counts = np.unique([0, *table["n"], people.everyone["speaker"].nunique()])
+        if (np.diff(counts) >= people.min_speakers).all():
+            return table
+        return table[table["n"] >= people.min_speakers].assign(n=np.nan)
+
     return {
-        "hears": lambda t: t[t["n"] >= people.min_speakers],
+        "hears": hears,
         "clinical_baseline": lambda t: rows_where(t, shown),
     }
 

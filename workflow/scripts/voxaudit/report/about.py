@@ -3,6 +3,7 @@
 import pandas as pd
 
 from voxaudit.corpora.formats import FORMATS
+from voxaudit.corpora.model import NO_SPEAKERS
 from voxaudit.report.answers.audit import model_in_words, rarely_chosen
 from voxaudit.report.answers.limits import optional, untested
 from voxaudit.report.catalogue import TABLE
@@ -127,6 +128,11 @@ def _tested(results: Results) -> str:
         return UNSEEN
     if results.study == "audit" and not results.has("choices"):
         text = "It was supplied already trained, and was tested on this corpus"
+    elif NO_SPEAKERS in results.remarks:
+        text = (
+            "No column names the speakers, so these figures hold only if each recording is of "
+            "another person. It was tested on recordings that training never saw"
+        )
     elif results.has("hold_out"):
         text = "Each site was scored by a model that was not trained there"
     else:

@@ -27,7 +27,8 @@ REACH = ndtri(1 - ALPHA / 2) * np.sqrt(2)
 def change_table(frame: pd.DataFrame) -> pd.DataFrame:
     """No rows, unless five speakers have several rows in a repeat.
 
-    `frame` is as for `agreement_table`, with any `repeat`. Its metrics are:
+    `frame` is as for `agreement_table`, with any `repeat`, `task` and `visit`. Only one task's rows
+    are compared, and only of a speaker with several visits. Its metrics are:
 
     - `between`: the correlation of the speakers' mean estimates with their mean true scores.
     - `within`: the same for their rows' departures from those means (Bland and Altman, 1995).
@@ -39,13 +40,15 @@ def change_table(frame: pd.DataFrame) -> pd.DataFrame:
     data = Scores.from_frame(frame)
     rows = pd.DataFrame({"truth": data.truth, "predicted": data.predicted})
     # One fit scores all of a speaker's rows in a repeat, so fits that differ add no change.
-    fits = rows.groupby([data.speaker, *frame.filter(["repeat"]).to_numpy().T])
+    keys = [data.speaker, *frame.filter(["repeat", "task"]).astype(str).to_numpy().T]
+    fits, visit = rows.groupby(keys, dropna=False), frame.get("visit", pd.Series(rows.index))
+    again = (visit.groupby(keys, dropna=False).transform("nunique") > 1).to_numpy()
     count, moves = fits["truth"].transform("size").to_numpy(), rows - fits.transform("mean")
-    changed = (fits["truth"].transform("nunique") > 1).to_numpy()
+    changed = again & (fits["truth"].transform("nunique") > 1).to_numpy()
     moved = Scores(
         data.speaker, moves["truth"].to_numpy() * changed, moves["predicted"].to_numpy(), False
     )
-    repeated, changing = moved.rows(count > 1), moved.rows(changed)
+    repeated, changing = moved.rows(again), moved.rows(changed)
     if repeated.speakers < MIN_TO_TEST:
         return pd.DataFrame(columns=COLUMNS)
 
@@ -63,7 +66,7 @@ def change_table(frame: pd.DataFrame) -> pd.DataFrame:
         found["slope"] = jackknifed(slopes, PLAIN, data.cross_validated) | {"n": changing.speakers}
         left = left - slopes[:, None] * repeated.truth
     # A speaker's own mean has taken up one of their rows.
-    noise = np.sqrt((weights * left**2).sum(axis=1) / (weights @ (1 - 1 / count[count > 1])))
+    noise = np.sqrt((weights * left**2).sum(axis=1) / (weights @ (1 - 1 / count[again])))
     sizes = {"noise": noise, "smallest_shift": REACH * noise}
     if found["within"]["verdict"] == FOLLOWS:
         sizes["smallest_change"] = REACH * noise / slopes

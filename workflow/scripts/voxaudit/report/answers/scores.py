@@ -187,7 +187,7 @@ def _over_time(results: Results) -> list[str]:
     inside, shift = rows.loc["within"], in_units(rows.at["smallest_shift", "value"])
     between = (
         f"Between people, its correlation is {correlation(rows.loc['between'])}. Two estimates of "
-        f"one unchanged person can differ by up to {shift}."
+        f"one unchanged person differ by less than {shift} in 95% of pairs."
     )
     if inside["verdict"] == within.TOO_FEW:
         few = f"the scores of under {MIN_TO_TELL} speakers changed"

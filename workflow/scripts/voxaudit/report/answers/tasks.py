@@ -20,4 +20,6 @@ def task_sentences(results: Results) -> list[str]:
     adding = table["task"][(table["p_holm"] < ALPHA) & (table["adds"] > 0)]
     if len(adding):
         return [f"{text} Leaving out {' or '.join(adding)} is shown to cost accuracy."]
+    if "tasks" in results.withheld:  # one that adds may be among the withheld rows
+        return [text]
     return [f"{text} No task is shown to add to the others."]
