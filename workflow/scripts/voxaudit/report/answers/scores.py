@@ -89,9 +89,9 @@ def _works(results: Results, overall: pd.DataFrame, model: list[str]) -> Answer:
             findings += undecided(overturning, each, results)
     if works and (buts := _reservations(results, row)):
         verdict += f", but {', and '.join(buts)}"
-    closeness, more = _closeness(results, overall)
+    closeness, in_full = _closeness(results, overall)
     first = [*findings, closeness, *_over_time(results)[:1]]
-    more = [more, *_among_patients(results, works), *_over_time(results)[1:]]
+    more = [in_full, *_among_patients(results, works), *_over_time(results)[1:]]
     more += [*task_sentences(results), *_beside(results, table), *model]
     more += augmentation_sentences(results)
     return Answer(f"{verdict}.", [" ".join(first), *more], marks, "Correlation with the true score")
@@ -187,7 +187,7 @@ def _over_time(results: Results) -> list[str]:
     inside, shift = rows.loc["within"], in_units(rows.at["smallest_shift", "value"])
     between = (
         f"Between people, its correlation is {correlation(rows.loc['between'])}. Two estimates of "
-        f"one unchanged person can differ by up to {shift}."
+        f"one unchanged person differ by less than {shift} in 95% of pairs."
     )
     if inside["verdict"] == within.TOO_FEW:
         few = f"the scores of under {MIN_TO_TELL} speakers changed"
@@ -228,8 +228,12 @@ def _other_gaps(results: Results) -> list[str]:
     found = []
     for name in ("external_gaps", "perturbation_gaps"):
         for row in _found(judged_gaps(results, name)).itertuples():
-            where = f"On {row.corpus}" if name == "external_gaps" else _with(row.perturbation)
-            found.append(f"{where}, a gap is found by {title(row.attribute)}.")
+            by = title(row.attribute)
+            found.append(
+                f"On {row.corpus}, its errors depend on {by}."
+                if name == "external_gaps"
+                else f"{_with(row.perturbation)}, how its errors change depends on {by}."
+            )
     return list(dict.fromkeys(found))
 
 
