@@ -55,7 +55,7 @@ def jobs(tmp_path_factory):
     augmented = {"corpus": scored, "features": ["mfcc"], "augment": ["noise"]}
     tables = {"corpus": corpus | {"audio": False}, "feature_tables": {"table": "table.csv"}}
     configs = [
-        ({"shards": 1, "audit": audit, "nusd": nusd}, "publish", "model", "check"),
+        ({"shards": 1, "audit": audit, "nusd": nusd}, "paper", "publish", "model", "check"),
         ({"shards": 1, "audit": supplied, "nusd": demo},),
         ({"shards": 1, "audit": augmented},),
         ({"shards": 1, "audit": tables},),
