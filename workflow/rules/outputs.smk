@@ -43,7 +43,7 @@ SHOWN = named(
     "gaps_by_severity diagnosis subgroups delta calibration privacy shortcuts quality confounds "
     "confound_counts hears"
 )
-PLAIN = named("overall overlap delivery roc decision_curve calibration_curves")
+PLAIN = named("participants overall overlap delivery roc decision_curve calibration_curves")
 FIGURES = named("adjusted roc reliability decision_curve headline_gaps hears")
 
 LABEL_PART = Part(
@@ -95,7 +95,7 @@ SCORE_PART = Part(
         **named("perturbations perturbation_gaps", CHANGES),
         **named("augmentation", COPIES),
     },
-    plain=named("overall delivery bands"),
+    plain=named("participants overall delivery bands"),
     figures=named("agreement headline_gaps hears"),
 )
 AUDIT_PART = SCORE_PART if SCORED else LABEL_PART

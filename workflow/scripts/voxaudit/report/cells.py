@@ -54,7 +54,8 @@ def p_is(p: float) -> str:
 
 def estimate(row: pd.Series, value: str = "value") -> str:
     """A proportion with its interval, such as `81% (95% interval 72 to 88)`."""
-    return f"{row[value]:.0%} (95% interval {100 * row['low']:.0f} to {100 * row['high']:.0f})"
+    low, high = (number(100 * row[end], 0) for end in ("low", "high"))
+    return f"{row[value]:.0%} (95% interval {low} to {high})"
 
 
 def auc_estimate(row: pd.Series, value: str = "value") -> str:

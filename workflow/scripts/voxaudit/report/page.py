@@ -12,14 +12,12 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
-from voxaudit import __version__
-from voxaudit.audit.design import perturbations
+from voxaudit.paper.page import methods_page
 from voxaudit.report import about, layout
 from voxaudit.report.answers import WITHHELD, Answer, audit, nusd, scores, table
-from voxaudit.report.answers.augmentation import augmentation_methods
 from voxaudit.report.answers.cautions import Caution, cautions
 from voxaudit.report.layout import MAIN, QUESTIONS
-from voxaudit.report.names import listed, model_title, people, perturbation_title, title
+from voxaudit.report.names import listed, model_title, people, title
 from voxaudit.report.results import Results
 
 ANSWERS = {"audit": audit.answers, "nusd": nusd.answers, "table": table.answers}
@@ -51,15 +49,12 @@ def render_pages(
         answers=answers,
         cautions={name: warnings for name, (_, warnings) in found.items()},
         counts={name: r.table("flow").groupby("stage")["n"].sum() for name, r in studies.items()},
-        models=models,
+        methods={name: methods_page(results, models) for name, results in studies.items()},
         names=STUDY_NAMES,
         questions=QUESTIONS,
         trust=TRUST,
         people=people,
-        changes=lambda settings: map(perturbation_title, perturbations(settings)),
         describe_model=audit.describe_model,
-        augmentation_methods=augmentation_methods,
-        version=__version__,
         about=about,
         layout=layout,
         linked=linked,

@@ -62,8 +62,9 @@ STAGES = {
     "Training networks": {"nusd_train": Cost(3), "nusd_embed": Cost(2, 0.02)},
     EVALUATING: {"audit_privacy encoder_table nusd_tables": Cost(2, 0.04)},
     "Writing the results": {
-        "render_audit render_nusd save_nusd_model": Cost(10),
-        "render_replication publish": Cost(20),
+        "render_audit render_nusd save_nusd_model paper": Cost(10),
+        "render_replication": Cost(20),
+        "publish": Cost(30),
         "report": Cost(2),
     },
 }

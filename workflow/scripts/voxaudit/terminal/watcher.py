@@ -144,6 +144,7 @@ class Watcher:
         if "report" in rules and (results / "answers.txt").exists():
             lines += ["", (results / "answers.txt").read_text(encoding="utf-8")]
         places = [("The report", "report.html")] * ("report" in rules)
+        places += [("The paper", "paper/paper.docx")] * ("paper" in rules)
         places += [("The archive", "publication.zip")] * ("publish" in rules)
         saved = [study for study in self.project.studies if f"save_{study}_model" in rules]
         places += [(f"The {study} model", f"{study}/model") for study in saved]

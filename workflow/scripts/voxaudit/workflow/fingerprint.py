@@ -27,7 +27,7 @@ NUMERICAL = ("numpy", "scipy", "numba", "soxr", "scikit-learn", "rustling", "aud
 # They are installed under other names than they are imported by.
 DISTRIBUTIONS = {
     **{"sklearn": "scikit-learn", "yaml": "pyyaml", "PIL": "pillow"},
-    "parselmouth": "praat-parselmouth",
+    **{"parselmouth": "praat-parselmouth", "docx": "python-docx"},
 }
 
 # A file and a name in it. `LOOSE` stands for what the file does besides defining names.

@@ -24,7 +24,7 @@ targets (give them before the options):
   check                 read the corpus and list its problems
   audit, nusd           one study's tables and figures, with no report
   model                 save the model, for `voxaudit score`
-  publish               pack the report and the workflow into one archive
+  paper, publish        draft the paper; pack it, the report and the workflow
   FILE                  one result, such as results/audit/tables/gaps.tsv
 
 options:
