@@ -136,6 +136,8 @@ SEVERITY = Run(
         "features": ["egemaps", "whisper"],
         "encoders": {"whisper": WHISPER},
         "layers": WHISPER_LAYERS,
+        "pieces": {"count": 2},  # Whisper takes as long for a second as for thirty
+        "condition": "the severity of dysphonia",
         "classifiers": ["ridge"],
         "classifier_settings": {},
         "replication": False,
