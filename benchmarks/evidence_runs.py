@@ -21,7 +21,6 @@ SMALL_GRID: dict[str, Any] = {
     "replication": True,  # the page shows its tables `selection` and `nested`
     "age_cutoff": AGE_CUTOFF,
 }
-LAYERS = [0, 4, 8, 12]
 NUSD: dict[str, Any] = {"betas": [5], "seeds": [1000, 1100], "epochs": 12}
 PRIVACY_SEEDS = 1
 LOCAL_CONTROLS = 40
@@ -104,13 +103,6 @@ VOWEL = Run(
     TESTS | EVERY_CHANGE | {"noise_snrs": [10]},
     ("voiced", "pvqd"),
 )
-ENCODER = Run(
-    "svd-vowel-wav2vec2",
-    "Saarbrücken, vowel, wav2vec2",
-    "svd-vowel",
-    TESTS | {"features": ["wav2vec2"], "layers": LAYERS},
-    ("voiced",),
-)
 PHRASE = Run("svd-phrase", "Saarbrücken, sentence", "svd-phrase", TESTS, ("pvqd",))
 HEARD = Run("pvqd", "PVQD, heard as dysphonic", "pvqd", TESTS, ("svd-vowel", "voiced"))
 DIAGNOSED = Run(
@@ -123,7 +115,7 @@ DIAGNOSED = Run(
     "manifest_pathological.csv",
 )
 VOICED = Run("voiced", "VOICED", "voiced", TESTS, ("svd-vowel", "pvqd"))
-MODELS = (VOWEL, ENCODER, PHRASE, HEARD, DIAGNOSED, VOICED)
+MODELS = (VOWEL, PHRASE, HEARD, DIAGNOSED, VOICED)
 
 EXAMPLE = Run("example", VOWEL.title, "svd-vowel", {"age_cutoff": 65})
 SITES = Run("pvqd-sites", HEARD.title, "pvqd", {"cross_validation": {"hold_out": "site"}})
@@ -171,7 +163,6 @@ AUDIT_CHAINS: tuple[Chain, ...] = (
     (HEARD, SEVERITY, SITES),
     (FUSED,),
     (VOICED, CONTROL),
-    (ENCODER,),
     (PHRASE,),
     (DIAGNOSED,),
 )
