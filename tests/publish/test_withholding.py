@@ -25,7 +25,7 @@ from voxaudit.report.results import Results
 from voxaudit.shortcuts.conditions import crosstab, quality_table
 from voxaudit.stats.adjusted import adjusted_table
 from voxaudit.stats.clinical import reliability_table
-from voxaudit.tables import write_table
+from voxaudit.tables import read_table, write_table
 
 
 def corpus(count=80):
@@ -251,3 +251,11 @@ def test_people_are_known_again_by_their_audio_or_by_more_than_an_id(speaker, ag
         return {"recordings": people, "audio": {"r": {"digest": audio}}}
 
     assert share_people(read(speaker, age, audio), [read("303", 70.0, "old")]) == shared
+
+
+def test_a_tiny_negative_number_is_still_a_number_once_its_table_is_copied_as_text(tmp_path):
+    numbers = pd.DataFrame({"share": [-1.9e-05, -0.5, -np.inf], "name": ["-1e5+A1", "-x", "=1"]})
+    write_table(numbers, tmp_path / "whole.tsv")
+    write_table(read_table(tmp_path / "whole.tsv", text=True), tmp_path / "copy.tsv")
+    assert read_table(tmp_path / "copy.tsv").to_dict() == numbers.to_dict()
+    assert "\t'-1e5+A1" in (tmp_path / "copy.tsv").read_text(encoding="utf-8")

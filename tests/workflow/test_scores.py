@@ -7,7 +7,7 @@ import pytest
 
 from corpus_fixtures import write_voice
 from marked_corpus import MARK, members_holding, read_members
-from paper_checks import check_archived
+from paper_checks import check_archived, check_numbers
 from reports import check_pages, pages_in, text_of
 from voxaudit import evaluate_predictions, score_recordings
 from voxaudit.tables import read_table
@@ -50,7 +50,7 @@ def results(tmp_path_factory):
         "cross_validation": {"repeats": 1},
         "pieces": {"count": 2, "seconds": 0.5},
     }
-    run_snakemake(folder, {"shards": 1, "audit": audit}, "all", "publish", "model")
+    run_snakemake(folder, {"shards": 1, "audit": audit}, "all", "paper", "publish", "model")
     return folder / "results"
 
 
@@ -114,6 +114,10 @@ def test_the_archive_has_the_tables_and_nobodys_own_point(results):
     for name in ("agreement", "adjusted", "baselines"):
         assert b"skipped" not in ours[f"tables/{name}.tsv"]
     assert ours["figures/agreement.png"] != (results / "audit/figures/agreement.png").read_bytes()
+
+
+def test_the_paper_has_its_tables_numbers(results):
+    check_numbers(results / "paper", results / "audit/tables", at_least=80)
 
 
 def test_the_archives_paper_has_its_tables_numbers(results, tmp_path):

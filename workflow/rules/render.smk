@@ -11,7 +11,7 @@ rule render_audit:
     localrule: True
     input:
         tables=AUDIT_PART.tables(),
-        rows=only_if(SCORED, "<results>/audit/work/headline.parquet"),
+        rows=only_if(SCORED, ["<results>/audit/work/headline.parquet"]),
         code=code("render.py"),
     output:
         layouts=AUDIT_PART.layouts(),

@@ -15,7 +15,7 @@ TEXT_COLUMNS = (
 )
 # Spreadsheets run text that starts like a formula. An apostrophe stops them, and is taken off
 # again on reading. Negative numbers need none.
-FORMULA = re.compile(r"^(?!-[\d.]+$)(?='*[=+@-])")
+FORMULA = re.compile(r"^(?!-(?:[\d.]+(?:e[+-]?\d+)?|inf)$)(?='*[=+@-])")
 GUARD = re.compile(r"^'(?='*[=+@-])")
 
 
