@@ -155,7 +155,7 @@ def test_visits_are_decided_apart_unless_they_were_tasks_in_training():
     found = scored(new)
     assert_same(found, own(new.assign(speaker=new["recording"])))
     assert list(found["visit"]) == list(new["visit"])
-    assert_same(scored(new.drop(columns="visit")), own(new))
+    assert_same(scored(new.drop(columns="visit")), own(new.drop(columns=["visit", "session"])))
 
 
 def test_the_names_of_training_carry_over_and_tasks_are_spelled_freely():

@@ -69,7 +69,7 @@ class Study:
         people = people_of(labelled, groups, suspects, confounds, rows, graded, sites, 5)
         self.people, self.conditions = people, conditions(listed)
         columns = confounds, confounds, demographics(listed, "ill"), self.conditions, suspects
-        shared = shared_rules(people, predictions, rows, rows, *columns, graded, None)
+        shared = shared_rules(people, predictions, rows, rows, *columns, graded, None, lambda t: t)
         grid = rows.assign(task="ill", dataset_config="imbalanced", seed=0, set="test")
         given = listed, self.cohorts, groups, confounds, grid, "ill", "ill", pitt
         self.rules = audit_rules(shared, people, *given)

@@ -300,8 +300,8 @@ def test_speakers_of_the_main_corpus_are_left_out_of_an_external_one_and_counted
 def test_a_copy_of_the_label_is_left_out_and_a_feature_that_is_too_good_is_warned_of(supplied):
     stored = pd.read_parquet(supplied[0] / "results/audit/features/praat/all.parquet")
     assert list(stored) == ["f0", "grade"]
-    assert "`copy` is a copy of the label" in text(supplied[0])
-    assert "A feature may be the label: the column `grade` of praat" in text(supplied[0])
+    assert "“copy” is a copy of the label" in text(supplied[0])
+    assert "A feature may be the label: the column “grade” of praat" in text(supplied[0])
     assert "praat" in set(table(supplied[0], "signal")["feature"])
     config = read_members(supplied[0] / "results/publication.zip")["config/config.yaml"].decode()
     assert not re.search(r"my_model|praat\.csv|recordings\.csv", config)
