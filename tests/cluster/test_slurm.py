@@ -56,7 +56,7 @@ def test_threads_reach_slurm(jobs):
 def test_a_fits_threads_and_memory_follow_the_corpus(jobs):
     """They are planned with one thread, before the corpus is read."""
     trials = jobs.loc[jobs["rule"] == "audit_trials", ["ReqCPUS", "asked_mb"]]
-    assert trials.to_numpy().tolist() == [[2, 400 + 2 * (600 + 12)]] * 3
+    assert trials.to_numpy().tolist() == [[2, 400 + 2 * (600 + 12)]] * 4
 
 
 def test_downloads_and_trivial_rules_stay_local(jobs):
