@@ -17,7 +17,7 @@ from voxaudit.audit import augment, design
 from voxaudit.audit.names import MITIGATIONS
 from voxaudit.corpora.formats import has_audio, is_scored
 from voxaudit.errors import InputError
-from voxaudit.features.names import BASELINES, CLINICAL, FUSION
+from voxaudit.features.names import BASELINES, FUSION
 from voxaudit.nusd import sweep
 from voxaudit.nusd.catalogue import EPOCH_FILES, MODELS
 from voxaudit.user_models import sources as model_sources
